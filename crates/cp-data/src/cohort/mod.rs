@@ -63,12 +63,13 @@ impl Cohort {
 
     /// Divides the cohort by row index. No patient may be on both sides.
     pub fn split(self, training: &[usize], holdout: &[usize]) -> Result<(Training, Holdout)> {
-        self.into_training().fold(training, holdout)
+        let (training, holdout) = self.into_role::<Train>().fold(training, holdout)?;
+        Ok((training.with_own_levels(), holdout))
     }
 
     /// All rows for fitting, as cross-validation and the final model use them.
     pub fn into_training(self) -> Training {
-        self.into_role()
+        self.into_role().with_own_levels()
     }
 
     /// All rows for scoring, as an external cohort.
@@ -83,7 +84,13 @@ impl Cohort {
 }
 
 impl Training {
-    /// One fold of these rows, by row index. No patient may be on both sides.
+    /// Forgets the levels that only rows outside training have.
+    fn with_own_levels(self) -> Training {
+        Cohort { predictors: self.predictors.without_unused_levels(), ..self }
+    }
+
+    /// One fold of these rows, by row index. No patient may be on both sides. Its columns still
+    /// list the levels of all these rows.
     pub fn fold(&self, analysis: &[usize], assessment: &[usize]) -> Result<(Training, Holdout)> {
         let (training, holdout): (Training, Holdout) =
             (self.pick(analysis)?, self.pick(assessment)?);

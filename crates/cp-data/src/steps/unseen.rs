@@ -22,7 +22,8 @@ pub struct UnseenLevels {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum UnseenRule {
-    /// It is an error, also when a fold's assessment rows have it.
+    /// It is an error. A [fold](Training::fold) accepts the levels of all the training rows that
+    /// it is part of, and leaves those that it lacks to the encoder.
     #[default]
     Refuse,
     /// It becomes missing, for a later step or the model to deal with.
@@ -53,7 +54,11 @@ impl Step for UnseenLevels {
         let known = |column: &Column| {
             let categories = column.categories().ok()?;
             let commonest = categories.commonest().map(String::from);
-            Some(Known { name: column.name().into(), levels: categories.seen_levels(), commonest })
+            let levels = match self.rule {
+                UnseenRule::Refuse => categories.levels().to_vec(),
+                UnseenRule::Missing | UnseenRule::Commonest => categories.seen_levels(),
+            };
+            Some(Known { name: column.name().into(), levels, commonest })
         };
         let columns = training.predictors().columns().iter().filter_map(known).collect();
         Ok(KnownLevels { rule: self.rule, columns })

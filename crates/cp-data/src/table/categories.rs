@@ -71,6 +71,19 @@ impl Categories {
         counts
     }
 
+    /// The same cells with only the levels that occur: R's `droplevels`.
+    pub fn without_unused_levels(&self) -> Categories {
+        let mut levels = Vec::new();
+        let recode = |(label, count): (&String, usize)| {
+            (count > 0).then(|| {
+                levels.push(label.clone());
+                levels.len() - 1
+            })
+        };
+        let codes: Vec<_> = self.levels.iter().zip(self.counts()).map(recode).collect();
+        Categories::new(levels, self.codes().map(|code| codes[code?]))
+    }
+
     /// The cells at these indices, which must be in range.
     pub fn take(&self, rows: &[usize]) -> Categories {
         Categories { levels: self.levels.clone(), codes: pick(&self.codes, rows) }

@@ -100,6 +100,18 @@ impl Table {
         self.with_columns(columns.collect::<Result<_>>()?)
     }
 
+    /// The same cells, with only the levels that occur.
+    pub(crate) fn without_unused_levels(mut self) -> Table {
+        for column in &mut self.columns {
+            if let Values::Categorical(cells) = column.values()
+                && cells.counts().contains(&0)
+            {
+                *column = column.with_values(Values::Categorical(cells.without_unused_levels()));
+            }
+        }
+        self
+    }
+
     /// The rows at these indices, in that order; an index may repeat.
     pub fn take(&self, rows: &[usize]) -> Result<Table> {
         if let Some(&row) = rows.iter().find(|&&row| row >= self.rows()) {

@@ -15,23 +15,11 @@ impl<'a> Variable<'a> {
     pub fn new(table: &Table, column: &'a Column) -> Result<Variable<'a>> {
         table.check_finite(column.name())?;
         Ok(match column.values() {
-            Values::Categorical(categories) => Variable::Levels(occurring(categories)),
+            Values::Categorical(categories) => Variable::Levels(categories.without_unused_levels()),
             Values::Numeric(_) if column.few_values(2).is_some() => {
                 Variable::Levels(column.to_categories())
             }
             Values::Numeric(numbers) | Values::Date(numbers) => Variable::Numbers(numbers),
         })
     }
-}
-
-fn occurring(categories: &Categories) -> Categories {
-    let mut levels = Vec::new();
-    let recode = |(label, count): (&String, usize)| {
-        (count > 0).then(|| {
-            levels.push(label.clone());
-            levels.len() - 1
-        })
-    };
-    let codes: Vec<_> = categories.levels().iter().zip(categories.counts()).map(recode).collect();
-    Categories::new(levels, categories.codes().map(|code| codes[code?]))
 }

@@ -207,3 +207,24 @@ fn a_constant_model_is_called_out() {
         1e-6,
     );
 }
+
+#[test]
+fn only_a_level_that_no_development_row_has_is_refused() {
+    let with_ward = |rare_row: usize| {
+        let ward = |row| Some(if row == rare_row { "rare" } else { ["east", "west"][row % 2] });
+        cohort(300).with_column(Column::categorical("ward", (0..300).map(ward))).unwrap()
+    };
+    let protocol = quick(&format!(
+        "{LOGISTIC}
+         steps = [{{ kind = 'unseen_levels', rule = 'refuse' }}]
+         cohort = {{ time = 'year', centre = 'site' }}
+         validation = {{ temporal_from = 2018, by_centre = true, refits = 4 }}"
+    ));
+    // Row 0 is of 2010: outer and inner folds, centres and bootstraps each come to lack it.
+    let model = run(&protocol, &with_ward(0)).model.unwrap();
+    let new = cohort(1).with_column(Column::categorical("ward", [Some("north")])).unwrap();
+    assert!(model.predict(&new).unwrap_err().to_string().contains("`north`"));
+    // Row 9 is of 2019.
+    let refused = Study::new(&protocol).run(&with_ward(9)).err().unwrap().to_string();
+    assert!(refused.contains("row 10") && refused.contains("`rare`"), "{refused}");
+}
