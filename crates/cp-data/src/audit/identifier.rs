@@ -17,8 +17,9 @@ const MEASURES: &str = "age day days week weeks month months year years time wei
 /// Whether a column holds identifiers or free text, which predict only by accident.
 ///
 /// It does if its name says so (`patient_nbr`, `MRN`, `Case No.`) and it has many distinct labels or
-/// whole numbers; if most of its labels are distinct; or if it has 40 or more whole numbers with far
-/// fewer ties than any measurement of that spread would have. The order of the rows plays no part.
+/// whole numbers; if most of its labels are distinct; if it numbers 20 or more rows without a gap; or
+/// if it has 40 or more whole numbers with far fewer ties than any measurement of that spread would
+/// have. The order of the rows plays no part.
 pub fn looks_like_identifier(column: &Column) -> bool {
     is_identifier(column, &Tally::of(column))
 }
@@ -39,7 +40,9 @@ pub(super) fn is_identifier(column: &Column, tally: &Tally) -> bool {
         }
         Values::Numeric(_) => {
             let is_measure = words.iter().any(|word| is_in(MEASURES, word));
-            by_name || (!is_measure && (avoids_ties(tally) || is_long_serial(tally)))
+            by_name
+                || (!is_measure
+                    && (is_numbering(tally) || avoids_ties(tally) || is_long_serial(tally)))
         }
     }
 }
@@ -86,6 +89,13 @@ fn names_a_number(words: &[String]) -> bool {
     // Alone, `PT` is a clotting time, `SR` a sedimentation rate and `IP` a phosphate.
     (is_numbered(THINGS, &name) && (!is_in(THINGS, &name) || name.len() > 2))
         || words.last().is_some_and(|last| is_in("id mrn name", last))
+}
+
+/// Whether it has each of 20 or more consecutive numbers once, which fewer than one measurement in
+/// a million would.
+fn is_numbering(tally: &Tally) -> bool {
+    let span = tally.runs[tally.distinct() - 1].value - tally.runs[0].value + 1.0;
+    tally.present >= 20 && tally.distinct() == tally.present && span == tally.present as f64
 }
 
 /// Half of any measurement's values lie between its quartiles, which bounds from below the number

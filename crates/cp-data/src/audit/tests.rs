@@ -59,7 +59,7 @@ fn identifiers_are_known_by_their_values_in_any_order() {
     let with_gaps = serial(600).into_iter().filter(|_| rng.random_bool(0.4)).collect();
     let with_repeats = [serial(500), serial(10)].concat();
     let hospital = (0..50).map(|_| rng.random_range(10_000_000..99_999_999).into()).collect();
-    for mut values in [serial(40), with_gaps, with_repeats, hospital] {
+    for mut values in [serial(20), serial(40), with_gaps, with_repeats, hospital] {
         assert!(looks_like_identifier(&Column::numeric("a", values.clone())));
         values.shuffle(&mut rng);
         let codes = values.iter().map(|x| Some(format!("K{x}")));
@@ -98,6 +98,16 @@ fn missing_codes_stand_apart_from_the_other_values() {
     }
     for scale in [vec![-1.0, 0.0, 1.0], vec![-3.0, -2.0, -1.0, 0.0, 5.0], serial(9)] {
         assert_eq!(found_in(Column::numeric("x", scale.repeat(9)), None), []);
+    }
+}
+
+#[test]
+fn zero_is_no_code_in_a_count() {
+    for (seed, median) in (0..100).zip([1.5, 3.0, 5.0, 7.0].into_iter().cycle()) {
+        let counts = [measurements(600, median, 0.9, 1.0, seed), vec![0.0; 40]].concat();
+        let is_zero =
+            |found: &Suspicion| matches!(found, Suspicion::MissingCode { value: 0.0, .. });
+        assert!(!found_in(Column::numeric("Nodes positive", counts), None).iter().any(is_zero));
     }
 }
 

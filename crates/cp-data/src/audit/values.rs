@@ -45,7 +45,10 @@ fn is_spike(runs: &[Run], index: usize) -> bool {
 /// Whether a few zeros, the first run, lie far below a measurement such as blood pressure.
 fn is_impossible_zero(runs: &[Run]) -> bool {
     let (zeros, rest) = (runs[0].count, &runs[1..]);
+    // In a count, zero is just the next step down.
+    let step = rest.windows(2).map(|pair| pair[1].value - pair[0].value).fold(f64::MAX, f64::min);
     rest.len() > 20
+        && rest[0].value > 2.0 * step
         && 2 * zeros < total(rest)
         && ranked(rest, total(rest) / 100) > quartiles(rest)[1] / 4.0
 }
