@@ -1,6 +1,6 @@
 //! Validating a finished model, or a column of risks, on new patients.
 
-use cp_data::{CohortPlan, Column, Output, Table};
+use cp_data::{Built, CohortPlan, Column, Output, Recipe, Table};
 
 use super::{Description, Methods, Outcome, Study, Unseen, implied, warnings};
 use crate::validate::{Judge, Scored, Scores};
@@ -22,15 +22,13 @@ impl Study<'_> {
     /// Judges something finished on the table's patients. Of the protocol it uses the cohort, the
     /// threshold rule, the bootstraps, the subgroups and the scores.
     pub fn validate(&self, table: &Table, subject: Subject) -> Result<Outcome> {
-        let (name, inputs) = match subject {
-            Subject::Model(model, _) => {
-                (model.card.name.as_str(), model.card.recipe.inputs.clone())
-            }
-            Subject::Risks(column) => (column, vec![column.into()]),
+        self.protocol.threshold.check()?;
+        let (name, recipe) = match subject {
+            Subject::Model(model, _) => (model.card.name.as_str(), model.card.recipe.clone()),
+            Subject::Risks(column) => (column, Recipe::new(&[], [column])),
         };
         let protocol = implied::complete(self.protocol.clone(), table)?;
-        let built =
-            CohortPlan { predictors: Some(inputs), ..protocol.cohort.clone() }.build(table)?;
+        let built = build(&protocol.cohort, &recipe, table)?;
         let (cohort, judge) = (&built.cohort, Judge::new(self.protocol));
         for name in
             self.protocol.validation.subgroups.iter().chain(&self.protocol.validation.scores)
@@ -90,6 +88,17 @@ impl Study<'_> {
         results.warnings = warnings::find(&results, false);
         Ok(Outcome { results, model, predictions: scored.table()?, protocol })
     }
+}
+
+/// The cohort, with the recipe's inputs as predictors. The plan may share derivations with the
+/// recipe, as that of the model's own study does, and those must not run twice.
+fn build(plan: &CohortPlan, recipe: &Recipe, table: &Table) -> Result<Built> {
+    let built =
+        CohortPlan { predictors: Some(recipe.inputs.clone()), ..plan.clone() }.build(table)?;
+    let mut others = plan.derive.clone();
+    others.retain(|derivation| !recipe.derivations.contains(derivation));
+    let inputs = Recipe::new(&others, &recipe.inputs).apply(&built.raw)?;
+    Ok(Built { cohort: built.cohort.with_predictors(inputs)?, ..built })
 }
 
 fn risks(column: &Column, table: &Table) -> Result<Vec<f64>> {

@@ -228,3 +228,32 @@ fn only_a_level_that_no_development_row_has_is_refused() {
     let refused = Study::new(&protocol).run(&with_ward(9)).err().unwrap().to_string();
     assert!(refused.contains("row 10") && refused.contains("`rare`"), "{refused}");
 }
+
+#[test]
+fn a_model_is_validated_on_what_it_predicts_whatever_the_protocol_derives() {
+    let table = cohort(300);
+    for derivation in [
+        "kind = 'formula', name = 'year', formula = 'log(year - 2000)'",
+        "kind = 'formula', name = 'decade', formula = 'floor(year / 5)'",
+        "kind = 'bands', column = 'year', cuts = [2013, 2016]",
+        "kind = 'merge', column = 'site', levels = { B = ['A'], A = ['B', 'C'] }",
+    ] {
+        let own = quick(&format!("{LOGISTIC}\ncohort.derive = [{{ {derivation} }}]"));
+        let model = run(&own, &table).model.unwrap();
+        for protocol in [&own, &quick("")] {
+            let judged = Study::new(protocol).validate(&table, Subject::Model(&model, None));
+            let predictions = judged.unwrap().predictions;
+            let risks = predictions.column("risk").unwrap().numbers().unwrap();
+            assert!(risks == model.predict(&table).unwrap(), "{derivation}");
+        }
+    }
+}
+
+#[test]
+fn a_validation_refuses_an_unusable_threshold_rule() {
+    let table = cohort(100).with_column(Column::numeric("risk", [0.1, 0.3].repeat(50))).unwrap();
+    let protocol =
+        cp_study::Protocol { threshold: cp_metrics::Threshold::Sensitivity(90.0), ..quick("") };
+    let refused = Study::new(&protocol).validate(&table, Subject::Risks("risk")).err().unwrap();
+    assert!(refused.to_string().contains("`sensitivity`"), "{refused}");
+}
