@@ -112,6 +112,13 @@ impl Protocol {
         Protocol { cohort: CohortPlan::new(outcome), ..Protocol::default() }
     }
 
+    /// Its cohort's plan, under which the existing scores are not predictors.
+    pub(crate) fn development_plan(&self) -> CohortPlan {
+        let mut plan = self.cohort.clone();
+        plan.exclude.extend(self.validation.scores.iter().cloned());
+        plan
+    }
+
     /// The paths of its cohort and of any external ones.
     pub fn files_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         self.data

@@ -102,7 +102,7 @@ impl<'a> Study<'a> {
         let odds_ratios = protocol
             .odds_ratios
             .iter()
-            .map(|plan| self.odds_ratios(plan, table).within(&plan.name))
+            .map(|plan| self.odds_ratios(plan, protocol, table).within(&plan.name))
             .collect::<Result<_>>()?;
 
         let (procedure, validation, seed) =

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Study;
 use crate::pipeline::Stepped;
-use crate::{CohortSummary, OddsRatioPlan, Result};
+use crate::{CohortSummary, OddsRatioPlan, Protocol, Result};
 
 /// The results of an [`OddsRatioPlan`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -29,16 +29,17 @@ impl Study<'_> {
     pub(super) fn odds_ratios(
         &self,
         plan: &OddsRatioPlan,
+        protocol: &Protocol,
         table: &Table,
     ) -> Result<OddsRatioAnalysis> {
-        let mut cohort = plan.cohort.clone().unwrap_or_else(|| self.protocol.cohort.clone());
+        let mut cohort = plan.cohort.clone().unwrap_or_else(|| protocol.development_plan());
         if let Some(variables) = &plan.variables {
             cohort.predictors = Some([variables.as_slice(), &plan.extended].concat());
             cohort.exclude.clear();
         }
         let (built, steps) = (cohort.build(table)?, self.registry.steps(&plan.steps)?);
         let rows = Stepped::new(built.cohort.clone().into_training())
-            .then(&steps, self.protocol.seed.child(&plan.name, 0))?
+            .then(&steps, protocol.seed.child(&plan.name, 0))?
             .training;
         let (all, outcome) = (rows.predictors(), rows.outcome());
         let base = all

@@ -29,8 +29,7 @@ impl Sets {
         external: &BTreeMap<String, Table>,
     ) -> Result<Sets> {
         let validation = &protocol.validation;
-        let mut plan = protocol.cohort.clone();
-        plan.exclude.extend(validation.scores.iter().cloned());
+        let plan = protocol.development_plan();
         let built = plan.build(table)?;
         let cohort = &built.cohort;
         let message =

@@ -257,3 +257,17 @@ fn a_validation_refuses_an_unusable_threshold_rule() {
     let refused = Study::new(&protocol).validate(&table, Subject::Risks("risk")).err().unwrap();
     assert!(refused.to_string().contains("`sensitivity`"), "{refused}");
 }
+
+#[test]
+fn odds_ratios_are_of_the_studys_own_cohort_by_default() {
+    // Each patient comes twice, and the protocol leaves the study to notice.
+    let table = cohort(200).take(&(0..400).map(|row| row / 2).collect::<Vec<_>>()).unwrap();
+    let protocol = quick(&format!(
+        "{LOGISTIC}
+         validation.scores = ['year']
+         odds_ratios = [{{ name = 'Odds', method.interval = 'wald' }}]"
+    ));
+    let results = run(&protocol, &table).results;
+    let (study, odds) = (&results.cohort, &results.odds_ratios[0].cohort);
+    assert_eq!((&odds.predictors, odds.patients), (&study.predictors, 200));
+}
