@@ -93,8 +93,8 @@ impl Study<'_> {
 /// The cohort, with the recipe's inputs as predictors. The plan may share derivations with the
 /// recipe, as that of the model's own study does, and those must not run twice.
 fn build(plan: &CohortPlan, recipe: &Recipe, table: &Table) -> Result<Built> {
-    let built =
-        CohortPlan { predictors: Some(recipe.inputs.clone()), ..plan.clone() }.build(table)?;
+    let predictors = Some(recipe.inputs.clone());
+    let built = CohortPlan { predictors, exclude: Vec::new(), ..plan.clone() }.build(table)?;
     let mut others = plan.derive.clone();
     others.retain(|derivation| !recipe.derivations.contains(derivation));
     let inputs = Recipe::new(&others, &recipe.inputs).apply(&built.raw)?;

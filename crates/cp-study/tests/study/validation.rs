@@ -238,7 +238,8 @@ fn a_model_is_validated_on_what_it_predicts_whatever_the_protocol_derives() {
         "kind = 'bands', column = 'year', cuts = [2013, 2016]",
         "kind = 'merge', column = 'site', levels = { B = ['A'], A = ['B', 'C'] }",
     ] {
-        let own = quick(&format!("{LOGISTIC}\ncohort.derive = [{{ {derivation} }}]"));
+        let mut own = quick(&format!("{LOGISTIC}\ncohort.derive = [{{ {derivation} }}]"));
+        own.cohort.exclude.extend(derivation.contains("decade").then(|| "year".into()));
         let model = run(&own, &table).model.unwrap();
         for protocol in [&own, &quick("")] {
             let judged = Study::new(protocol).validate(&table, Subject::Model(&model, None));
@@ -252,8 +253,7 @@ fn a_model_is_validated_on_what_it_predicts_whatever_the_protocol_derives() {
 #[test]
 fn a_validation_refuses_an_unusable_threshold_rule() {
     let table = cohort(100).with_column(Column::numeric("risk", [0.1, 0.3].repeat(50))).unwrap();
-    let protocol =
-        cp_study::Protocol { threshold: cp_metrics::Threshold::Sensitivity(90.0), ..quick("") };
+    let protocol = Protocol { threshold: cp_metrics::Threshold::Sensitivity(90.0), ..quick("") };
     let refused = Study::new(&protocol).validate(&table, Subject::Risks("risk")).err().unwrap();
     assert!(refused.to_string().contains("`sensitivity`"), "{refused}");
 }
