@@ -1,7 +1,5 @@
 //! What can go wrong with data, settings and fits.
 
-use std::fmt::Display;
-
 /// A result with this crate's [`Error`].
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -55,47 +53,5 @@ impl Error {
     /// Wraps another crate's error, for implementers of the traits.
     pub fn other(error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Error {
         Error::Other(error.into())
-    }
-
-    /// Passes if the setting is `valid`, and otherwise says what was `expected` of it.
-    pub fn check_setting(
-        name: &str,
-        value: impl Display,
-        valid: bool,
-        expected: &str,
-    ) -> Result<()> {
-        if valid {
-            return Ok(());
-        }
-        Err(Error::Setting {
-            name: name.into(),
-            value: value.to_string(),
-            expected: expected.into(),
-        })
-    }
-
-    /// Passes if there are as many of `what` as expected.
-    pub fn check_length(what: &str, expected: usize, found: usize) -> Result<()> {
-        if expected == found {
-            return Ok(());
-        }
-        Err(Error::Length { what: what.into(), expected, found })
-    }
-}
-
-/// The remedy for a name that is not `known`: the nearest one, or else the first choices.
-pub fn did_you_mean<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    const SHOWN: usize = 20;
-    let known: Vec<&str> = known.into_iter().collect();
-    let name = name.to_lowercase();
-    let likeness = |other: &str| strsim::jaro_winkler(&name, &other.to_lowercase());
-    match known.iter().min_by(|a, b| likeness(b).total_cmp(&likeness(a))) {
-        Some(nearest) if likeness(nearest) > 0.85 => format!("did you mean `{nearest}`?"),
-        Some(_) => {
-            let shown = known[..known.len().min(SHOWN)].join("`, `");
-            let more = if known.len() > SHOWN { " and more" } else { "" };
-            format!("choose from `{shown}`{more}")
-        }
-        None => "there are none to choose from".into(),
     }
 }

@@ -1,13 +1,17 @@
 #![doc = include_str!("../README.md")]
 
 pub mod conformance;
+pub mod text;
 
 mod audit;
+mod check;
 mod cohort;
+mod cpu;
 mod derive;
 mod encode;
 mod error;
 mod formula;
+mod indices;
 mod learn;
 mod neighbours;
 mod odds;
@@ -20,21 +24,26 @@ mod steps;
 mod table;
 
 pub use audit::{ColumnSummary, Finding, Summary, Suspicion, audit, looks_like_identifier};
+pub use check::{check_rows, check_width};
 pub use cohort::{Cohort, HeldOut, Holdout, Train, Training, Whole};
+pub use cpu::{in_parallel, vectorised};
 pub use derive::{Bands, BloodIndex, BloodIndices, Code, Derivation, Merge, MissingCodes, Recipe};
 pub use encode::Encoder;
-pub use error::{Error, Result, did_you_mean};
+pub use error::{Error, Result};
 pub use formula::Formula;
+pub use indices::{ascending, descending, pick, spread};
 pub use learn::{
     Capabilities, Feature, FittedStep, Learner, Model, Output, Path, PathPoint, Prepared, Range,
-    Refit, Sampler, Samples, Settings, Size, Space, Step, check_rows, check_width, with_settings,
+    Refit, Sampler, Samples, Settings, Size, Space, Step, with_settings,
 };
 pub use neighbours::{Neighbour, Neighbours, Query, vote};
 pub use odds::{logit, sigmoid};
 pub use plan::{Built, CohortPlan, FlowStep, Record, Rule};
-pub use reading::{DateOrder, Decimal, Note, ReadOptions, ReadRule, text};
+pub use reading::{DateOrder, Decimal, Note, ReadOptions, ReadRule};
 pub use schema::{Caveat, Concern, Domain, Schema, Variable};
 pub use seed::Seed;
 pub use simulate::{Simulated, Simulation};
 pub use steps::{DropColumns, Dropped, KnownLevels, UnseenLevels, UnseenRule};
-pub use table::{Categories, Column, Table, Values, pick, spread};
+pub use table::{Categories, Column, Table, Values};
+#[doc(no_inline)]
+pub use text::did_you_mean;

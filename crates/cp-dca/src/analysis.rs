@@ -43,10 +43,9 @@ impl Dca {
         let valid = (1..=MOST_THRESHOLDS).contains(&thresholds.len()) && thresholds.is_sorted();
         let shown = format!("a list of {}", thresholds.len());
         cp_data::Error::check_setting("thresholds", shown, valid, "1 to 1,000 increasing risks")?;
-        cp_data::Error::check_setting("harm", harm, (0.0..=1.0).contains(harm), "from 0 to 1")?;
+        cp_data::Error::check_range("harm", *harm, 0.0..=1.0)?;
         if let &Some(share) = prevalence {
-            let valid = share > 0.0 && share < 1.0;
-            cp_data::Error::check_setting("prevalence", share, valid, "between 0 and 1")?;
+            cp_data::Error::check_fraction("prevalence", share)?;
         }
         Ok(())
     }

@@ -1,10 +1,9 @@
 //! DeepSHAP for a network of rectified linear units.
 
-use cp_data::{Model, Result};
+use cp_data::{Model, Result, in_parallel};
 use cp_models::{Layer, MlpModel};
 use ndarray::{Array2, ArrayView2, Axis, aview1};
 
-use crate::parallel::each;
 use crate::{Background, Scale, Shap};
 
 /// DeepSHAP values of a network, as log-odds: DeepLIFT's rescale rule, averaged over the
@@ -33,9 +32,9 @@ pub fn deep_shap(model: &MlpModel, background: &Background, x: ArrayView2<f64>) 
                 .for_each(|slope, &a, &b| *slope *= secant(a, b));
         }
         let slopes = slopes.dot(&layers[0].weights.t());
-        Ok((slopes * (&row - &background.rows)).sum_axis(Axis(0)))
+        Result::Ok((slopes * (&row - &background.rows)).sum_axis(Axis(0)))
     };
-    let rows = each(x.nrows(), explain)?;
+    let rows = in_parallel(x.nrows(), explain)?;
     Ok(Shap::exact(base, Array2::from_shape_fn(x.dim(), |(i, j)| rows[i][j]), Scale::LogOdds))
 }
 

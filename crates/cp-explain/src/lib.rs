@@ -4,7 +4,7 @@ mod agnostic;
 mod background;
 mod deep;
 mod linear;
-mod parallel;
+
 mod shap;
 mod tree;
 

@@ -145,7 +145,7 @@ impl Step for Impute {
     type Fitted = Imputer;
 
     fn fit(&self, training: &Training, _: Seed) -> Result<Imputer> {
-        cp_data::Error::check_setting("k", self.k, self.k > 0, "at least 1")?;
+        cp_data::Error::check_at_least("k", self.k, 1)?;
         if let NumberFill::Constant(number) = self.numbers {
             cp_data::Error::check_setting("constant", number, number.is_finite(), "finite")?;
         }

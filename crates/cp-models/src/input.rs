@@ -9,11 +9,6 @@ pub(crate) fn check_finite<'a>(values: impl IntoIterator<Item = &'a f64>) -> Res
     if values.into_iter().all(|x| x.is_finite()) { Ok(()) } else { Err(Error::Overflow.into()) }
 }
 
-/// Checks that a setting is a positive number.
-pub(crate) fn check_positive(name: &str, value: f64) -> Result<()> {
-    cp_data::Error::check_setting(name, value, value > 0.0 && value.is_finite(), "above 0")
-}
-
 /// Each row's weight, 1 by default.
 pub(crate) fn weights(samples: &Samples) -> Vec<f64> {
     samples.weights().map_or_else(|| vec![1.0; samples.y().len()], <[f64]>::to_vec)

@@ -9,13 +9,6 @@ use std::f64::consts::LOG2_E;
 /// How many numbers a kernel handles at once.
 pub(crate) const LANES: usize = 16;
 
-/// Runs `work` with the processor's widest instructions. They reach only code that is inlined
-/// into it, so mark the closure and what it calls `#[inline(always)]`.
-#[inline(always)]
-pub(crate) fn vectorised<R>(work: impl FnOnce() -> R) -> R {
-    pulp::Arch::new().dispatch(work)
-}
-
 /// The sum of products.
 #[inline(always)]
 pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {

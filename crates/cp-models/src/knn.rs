@@ -52,7 +52,7 @@ impl Default for Knn {
 
 impl Knn {
     fn check(&self) -> Result<()> {
-        Error::check_setting("neighbours", self.neighbours, self.neighbours > 0, "at least 1")
+        Error::check_at_least("neighbours", self.neighbours, 1)
     }
 }
 

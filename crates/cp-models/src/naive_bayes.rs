@@ -4,7 +4,7 @@ use cp_data::{Capabilities, Learner, Output, Range, Result, Samples, Seed, Size,
 use ndarray::{Array1, ArrayView2, aview1};
 use serde::{Deserialize, Serialize};
 
-use crate::input::{check_positive, shares};
+use crate::input::shares;
 use crate::{AdditiveModel, Error, Shape, Term};
 
 /// Bayes' rule, taking the columns to be independent and normal within each outcome.
@@ -30,7 +30,7 @@ impl Learner for NaiveBayes {
 
     fn fit(&self, samples: &Samples, _: Seed) -> Result<AdditiveModel> {
         samples.check(self.capabilities())?;
-        check_positive("smoothing", self.smoothing)?;
+        cp_data::Error::check_positive("smoothing", self.smoothing)?;
         let (x, shares) = (samples.x(), shares(samples));
         let [without, with] = [false, true].map(|class| {
             let own = shares.iter().zip(samples.y()).map(|(w, &y)| w * f64::from(y == class));

@@ -1,11 +1,11 @@
 //! Penalised least squares as a classifier.
 
-use cp_data::{Capabilities, Learner, Output, Range, Result, Samples, Seed, Size, Space};
+use cp_data::{Capabilities, Error, Learner, Output, Range, Result, Samples, Seed, Size, Space};
 use cp_stats::Cholesky;
 use ndarray::{Array1, Array2, Axis, aview1};
 use serde::{Deserialize, Serialize};
 
-use crate::input::{check_finite, check_positive, shares, signs, weights};
+use crate::input::{check_finite, shares, signs, weights};
 use crate::{AdditiveModel, Term};
 
 /// The ridge classifier: least squares on outcomes of -1 and 1, plus `penalty * Σ b²`.
@@ -32,7 +32,7 @@ impl Learner for Ridge {
 
     fn fit(&self, samples: &Samples, _: Seed) -> Result<AdditiveModel> {
         samples.check(self.capabilities())?;
-        check_positive("penalty", self.penalty)?;
+        Error::check_positive("penalty", self.penalty)?;
         let (shares, signs) = (Array1::from(shares(samples)), Array1::from(signs(samples)));
         let (means, mean_sign) = (shares.dot(&samples.x()), shares.dot(&signs));
         let roots = aview1(&weights(samples)).sqrt();

@@ -37,8 +37,8 @@ impl Candidates {
 
     /// Stratified folds of whole patients; fewer than `count` if an outcome is too rare.
     pub fn folds(&self, count: usize, seed: Seed) -> Result<Vec<Fold>> {
-        let strata = Strata::new(self.training.outcome(), Some(self.training.patients()))?;
-        Ok(strata.folds(count.min(strata.most_folds().max(2)), seed)?)
+        let strata = Strata::of(&self.training);
+        Ok(strata.folds(strata.feasible_folds(count), seed)?)
     }
 
     /// A column for each level, with missing values left in.

@@ -3,11 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use cp_data::{Error, Result, Seed, Step, Training};
+use cp_data::{Error, Result, Seed, Step, Training, in_parallel};
 use cp_resample::Strata;
 use serde::{Deserialize, Serialize};
 
-use crate::methods::in_parallel;
 use crate::{Selection, Selector};
 
 /// A tally of many selections.
@@ -64,10 +63,9 @@ impl Frequencies {
         resamples: usize,
         seed: Seed,
     ) -> Result<Frequencies> {
-        let valid = (1..=100_000).contains(&resamples);
-        Error::check_setting("resamples", resamples, valid, "from 1 to 100000")?;
-        let strata = Strata::new(training.outcome(), Some(training.patients()))?;
-        let select = |resample: usize| {
+        Error::check_range("resamples", resamples, 1..=100_000)?;
+        let strata = Strata::of(training);
+        let select = |resample: usize| -> Result<_> {
             let rows = strata.bootstrap(true, seed.child("resample", resample)).analysis;
             let selection = selector.fit(&training.take(&rows)?, seed.child("select", resample))?;
             Ok(Selection { evidence: Vec::new(), ..selection })

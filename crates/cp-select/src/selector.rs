@@ -165,10 +165,7 @@ impl Step for Selector {
         let columns = training.predictors().columns();
         let mut all: Variables = columns.iter().map(|column| column.variable().into()).collect();
         self.check(&all)?;
-        let (events, rows) = (training.events(), training.rows());
-        if events == 0 || events == rows {
-            return Err(Error::OneClass { events, rows });
-        }
+        Error::check_classes(training.events(), training.rows())?;
         let mut evidence = Vec::new();
         let mut chosen = self.choose(training, &all, seed, &mut evidence)?;
         let fell_back = chosen.is_empty();

@@ -1,6 +1,6 @@
 //! Tail probabilities and quantiles. Each gives NaN for an argument outside its domain.
 
-use std::f64::consts::SQRT_2;
+use std::f64::consts::{SQRT_2, TAU};
 
 use statrs::distribution::{ChiSquared, ContinuousCDF};
 use statrs::function::beta::checked_beta_reg;
@@ -15,6 +15,12 @@ pub const Z_95: f64 = 1.959_963_984_540_054;
 pub fn normal_cdf(z: f64) -> f64 {
     // statrs's `erfc` is good to only ten digits.
     0.5 * libm::erfc(-z / SQRT_2)
+}
+
+/// The density of a standard normal. R's `dnorm(z)`.
+#[inline]
+pub fn normal_density(z: f64) -> f64 {
+    (-0.5 * z * z).exp() / TAU.sqrt()
 }
 
 /// The two-sided p-value of a z statistic, R's `2 * pnorm(-abs(z))`.

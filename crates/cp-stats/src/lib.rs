@@ -19,7 +19,8 @@ pub use describe::{
     Correlation, Smd, mean, midranks, pearson, quantile_of_sorted, quantiles, sd, sorted, spearman,
 };
 pub use distribution::{
-    Z_95, chi_square_tail, normal_cdf, normal_quantile, normal_two_sided, t_two_sided,
+    Z_95, chi_square_tail, normal_cdf, normal_density, normal_quantile, normal_two_sided,
+    t_two_sided,
 };
 pub use error::{Error, Result};
 pub use estimate::Estimate;

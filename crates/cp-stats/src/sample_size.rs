@@ -65,7 +65,7 @@ impl SampleSize {
     /// The sample size that meets all three criteria.
     pub fn minimum(&self) -> Result<MinimumSampleSize> {
         let SampleSize { parameters, prevalence, anticipated, shrinkage } = *self;
-        Error::check_setting("parameters", parameters, parameters > 0, "at least 1")?;
+        Error::check_at_least("parameters", parameters, 1)?;
         check_between("prevalence", prevalence, 0.0, 1.0)?;
         let max_cox_snell = 1.0 - (-2.0 * entropy(logit(prevalence))).exp();
         let cox_snell = match anticipated {

@@ -1,12 +1,11 @@
 //! Bayesian optimisation with a Gaussian process.
 
-use cp_stats::{Cholesky, mean, normal_cdf, sd};
+use cp_stats::{Cholesky, mean, normal_cdf, normal_density, sd};
 use ndarray::Array2;
 use rand::Rng;
 
 use crate::axis::{Axis, Point};
 use crate::design;
-use crate::tpe::normal_density;
 use crate::tuner::Observation;
 
 /// Points with their promise: a scatter over the space, then ever closer to the most promising.

@@ -88,8 +88,8 @@ impl Search {
             Search::GaussianProcess { trials, .. } => ("trials", trials, 500),
         };
         if let Search::GaussianProcess { kappa: Some(kappa), .. } = *self {
-            Error::check_setting("kappa", kappa, (0.0..=100.0).contains(&kappa), "from 0 to 100")?;
+            Error::check_range("kappa", kappa, 0.0..=100.0)?;
         }
-        Error::check_setting(name, count, (1..=most).contains(&count), &format!("from 1 to {most}"))
+        Error::check_range(name, count, 1..=most)
     }
 }

@@ -1,6 +1,6 @@
 //! The tree-structured Parzen estimator: a density of good trials over a density of the rest.
 
-use cp_stats::{normal_cdf, normal_quantile};
+use cp_stats::{normal_cdf, normal_density, normal_quantile};
 use rand::Rng;
 use rand::seq::IndexedRandom;
 
@@ -124,8 +124,4 @@ impl Kernel {
             }
         }
     }
-}
-
-pub(crate) fn normal_density(z: f64) -> f64 {
-    (-0.5 * z * z).exp() / std::f64::consts::TAU.sqrt()
 }

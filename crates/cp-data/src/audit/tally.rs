@@ -44,9 +44,7 @@ pub fn cells(column: &Column) -> Box<dyn Iterator<Item = f64> + '_> {
         Values::Numeric(numbers) | Values::Date(numbers) => {
             Box::new(numbers.iter().map(|x| x + 0.0))
         }
-        Values::Categorical(categories) => {
-            Box::new(categories.codes().map(|code| code.map_or(f64::NAN, |c| c as f64)))
-        }
+        Values::Categorical(categories) => Box::new(categories.numbers()),
     }
 }
 

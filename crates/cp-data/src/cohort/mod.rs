@@ -3,8 +3,7 @@
 use std::collections::HashSet;
 use std::marker::PhantomData;
 
-use crate::table::pick;
-use crate::{Column, Error, Result, Table, did_you_mean};
+use crate::{Column, Error, Result, Table, did_you_mean, pick};
 
 /// The role of rows that have not been split.
 #[derive(Clone, Copy, Debug)]

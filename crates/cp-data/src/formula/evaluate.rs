@@ -3,6 +3,7 @@
 use super::check::Kind;
 use super::{Formula, Function, Node, Operator};
 use crate::derive::{Cell, cells};
+use crate::text::year;
 use crate::{Categories, Column, Error, Result, Table, Values};
 
 impl Formula {
@@ -208,10 +209,4 @@ fn equal(a: Cell, b: Cell) -> Option<bool> {
 /// `or` in three-valued logic.
 fn either(a: Option<bool>, b: Option<bool>) -> Option<bool> {
     if a == Some(true) || b == Some(true) { Some(true) } else { a.and(b) }
-}
-
-fn year(days: f64) -> f64 {
-    let span = jiff::Span::new().try_days(days.floor() as i64);
-    let date = span.and_then(|span| jiff::civil::date(1970, 1, 1).checked_add(span));
-    date.map_or(f64::NAN, |date| date.year().into())
 }

@@ -2,9 +2,8 @@
 
 use std::cell::RefCell;
 
-use jiff::civil::Date;
-
 use super::{Function, Node, Operator};
+use crate::text::iso_days;
 use crate::{Error, Result, did_you_mean};
 
 /// Parsing and evaluation recurse this deep at most.
@@ -93,10 +92,7 @@ impl State {
                 Ok(parts) => Node::If(parts),
                 Err(_) => self.refuse("`if` takes a condition and two values".into()),
             },
-            ("date", _, [Node::Text(text)]) if let Ok(date) = text.parse::<Date>() => {
-                let since = date.duration_since(jiff::civil::date(1970, 1, 1));
-                Node::Date((since.as_hours() / 24) as f64)
-            }
+            ("date", _, [Node::Text(text)]) if let Some(days) = iso_days(text) => Node::Date(days),
             ("date", ..) => self.refuse("write a date as date('2018-01-31')".into()),
             _ => {
                 let known = FUNCTIONS.iter().map(|f| f.0).chain(["min", "max", "if", "date"]);

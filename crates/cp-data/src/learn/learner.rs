@@ -5,7 +5,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{Samples, Settings, Size, Space};
-use crate::{Error, Result, Seed};
+use crate::{Result, Seed};
 
 /// The settings of a learning method. Tuners and study files set its fields by name, through
 /// serde, so derive with `#[serde(default, deny_unknown_fields)]`.
@@ -136,21 +136,4 @@ impl<L: Learner> Prepared<L> for Refit<'_> {
         let predictions = trial.fit(self.analysis, seed)?.predict(self.assessment)?;
         Ok(Box::new(std::iter::once(Ok(PathPoint { settings: Settings::new(), predictions }))))
     }
-}
-
-/// Checks that `x` has as many columns as a model was fitted on.
-pub fn check_width(x: ArrayView2<f64>, features: usize) -> Result<()> {
-    Error::check_length("columns", features, x.ncols())
-}
-
-/// Checks that `x` has this many columns, and neither missing nor infinite values.
-pub fn check_rows(x: ArrayView2<f64>, width: usize) -> Result<()> {
-    check_width(x, width)?;
-    if x.fold(false, |any, value| any | !value.is_finite())
-        && let Some(((i, j), value)) = x.indexed_iter().find(|(_, value)| !value.is_finite())
-    {
-        let (column, remedy) = (format!("x{j}"), "replace or impute it first".into());
-        return Err(Error::Value { row: i + 1, column, value: value.to_string(), remedy });
-    }
-    Ok(())
 }

@@ -5,9 +5,7 @@ mod samples;
 mod space;
 mod step;
 
-pub use learner::{
-    Capabilities, Learner, Model, Output, Path, PathPoint, Prepared, Refit, check_rows, check_width,
-};
+pub use learner::{Capabilities, Learner, Model, Output, Path, PathPoint, Prepared, Refit};
 pub use samples::{Feature, Samples};
 pub use space::{Range, Settings, Size, Space, with_settings};
 pub use step::{FittedStep, Sampler, Step};

@@ -6,8 +6,7 @@ use ndarray::{ArrayBase, ArrayView2, Axis, CowArray, CowRepr, Ix2};
 use serde::{Deserialize, Serialize};
 
 use super::{Capabilities, Size};
-use crate::table::pick;
-use crate::{Error, Result};
+use crate::{Error, Result, pick};
 
 /// One column of a learner's matrix.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -140,9 +139,7 @@ impl<'a> Samples<'a> {
     /// would misread. Every `fit` starts here.
     pub fn check(&self, capabilities: Capabilities) -> Result<()> {
         let Size { rows, events, .. } = self.size();
-        if events == 0 || events == rows {
-            return Err(Error::OneClass { events, rows });
-        }
+        Error::check_classes(events, rows)?;
         if let Some(weights) = self.weights() {
             Error::check_setting(
                 "weights",

@@ -2,7 +2,6 @@
 
 mod note;
 mod options;
-pub mod text;
 
 pub use note::{Note, ReadRule};
 pub use options::{DateOrder, Decimal, ReadOptions};

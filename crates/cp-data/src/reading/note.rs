@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::text::counted;
+use crate::text::counted;
 
 /// How often one rule was applied in reading a file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,6 +1,6 @@
 //! From normal scores to one outcome group's values.
 
-use super::units::ranked;
+use crate::ascending;
 
 /// The standard normal's upper quartile.
 const QUARTILE: f64 = 0.674_489_750_196_081_7;
@@ -55,7 +55,7 @@ impl Marginal {
                 }
             }),
             Marginal::Discrete(ref choices) => {
-                let (mut values, order) = (vec![f64::NAN; scores.len()], ranked(scores));
+                let (mut values, order) = (vec![f64::NAN; scores.len()], ascending(scores));
                 let (total, mut so_far, mut start) = (total(choices), 0.0, 0);
                 for &(value, weight) in choices {
                     so_far += weight;

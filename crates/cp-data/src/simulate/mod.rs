@@ -86,9 +86,9 @@ impl Simulation {
     /// random numbers, so adding one changes no other.
     pub fn draw(&self, seed: Seed) -> Result<Table> {
         let &Simulation { rows, events, patients, likeness, .. } = self;
-        Error::check_setting("rows", rows, (1..=MOST_ROWS).contains(&rows), "1 to 10 million")?;
-        Error::check_setting("patients", patients, (1..=rows).contains(&patients), "1 to `rows`")?;
-        Error::check_setting("likeness", likeness, (0.0..=1.0).contains(&likeness), "0 to 1")?;
+        Error::check_range("rows", rows, 1..=MOST_ROWS)?;
+        Error::check_range("patients", patients, 1..=rows)?;
+        Error::check_range("likeness", likeness, 0.0..=1.0)?;
 
         let units = Units::new(rows, patients, likeness, seed.child("patients", 0));
         let outcome = highest(&units.scores(seed.child("outcome", 0)), events)?;

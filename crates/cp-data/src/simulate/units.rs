@@ -3,7 +3,7 @@
 use rand::Rng;
 use rand_distr::StandardNormal;
 
-use crate::{Error, Result, Seed};
+use crate::{Error, Result, Seed, ascending};
 
 /// Which patient each row belongs to. A patient's rows are together.
 pub(super) struct Units {
@@ -54,18 +54,11 @@ pub(super) fn blend(shared: f64, own: f64, r: f64) -> f64 {
     r * shared + (1.0 - r * r).sqrt() * own
 }
 
-/// The indices of `scores`, lowest score first.
-pub(super) fn ranked(scores: &[f64]) -> Vec<usize> {
-    let mut order: Vec<usize> = (0..scores.len()).collect();
-    order.sort_by(|&a, &b| scores[a].total_cmp(&scores[b]));
-    order
-}
-
 /// Whether each score is among the `events` highest.
 pub(super) fn highest(scores: &[f64], events: usize) -> Result<Vec<bool>> {
     let most = format!("at most {}", scores.len());
     Error::check_setting("events", events, events <= scores.len(), &most)?;
     let mut chosen = vec![false; scores.len()];
-    ranked(scores).into_iter().rev().take(events).for_each(|i| chosen[i] = true);
+    ascending(scores).into_iter().rev().take(events).for_each(|i| chosen[i] = true);
     Ok(chosen)
 }

@@ -38,7 +38,7 @@ impl Step for DropColumns {
 
     fn fit(&self, training: &Training, _: Seed) -> Result<Dropped> {
         let share = self.missing_above;
-        Error::check_setting("missing_above", share, (0.0..=1.0).contains(&share), "from 0 to 1")?;
+        Error::check_range("missing_above", share, 0.0..=1.0)?;
         let mut dropped = Dropped::default();
         for column in training.predictors().columns() {
             if column.missing_count() as f64 / training.rows() as f64 > share {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::pick;
+use crate::pick;
 
 const MISSING: u32 = u32::MAX;
 
@@ -57,6 +57,11 @@ impl Categories {
     /// Each cell's index into [`levels`](Categories::levels).
     pub fn codes(&self) -> impl ExactSizeIterator<Item = Option<usize>> + Clone {
         self.codes.iter().map(|&code| (code != MISSING).then_some(code as usize))
+    }
+
+    /// Each cell's code as a number; NaN is missing.
+    pub fn numbers(&self) -> impl ExactSizeIterator<Item = f64> {
+        self.codes().map(|code| code.map_or(f64::NAN, |code| code as f64))
     }
 
     /// Each cell's label.

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Categories, pick};
-use crate::{Error, Result};
+use super::Categories;
+use crate::{Error, Result, pick};
 
 /// The cells of a column.
 #[derive(Clone, Debug)]

@@ -11,7 +11,7 @@ pub use categories::Categories;
 pub use column::{Column, Values};
 pub(crate) use tally::has_infinity;
 
-use crate::{Error, Result, did_you_mean};
+use crate::{Error, Result, did_you_mean, pick};
 
 /// Named columns of equal length. Cloning shares the values.
 ///
@@ -123,15 +123,4 @@ impl Table {
             row_numbers: pick(&self.row_numbers, rows).into(),
         })
     }
-}
-
-/// The `values` at these indices, which must be in range.
-pub fn pick<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {
-    rows.iter().map(|&row| values[row]).collect()
-}
-
-/// Up to `most` evenly spaced indices below `count`.
-pub fn spread(count: usize, most: usize) -> Vec<usize> {
-    let kept = count.min(most);
-    (0..kept).map(|i| i * count / kept).collect()
 }

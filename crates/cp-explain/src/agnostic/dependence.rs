@@ -1,11 +1,10 @@
 //! Partial dependence.
 
-use cp_data::{Error, Result};
+use cp_data::{Error, Result, in_parallel};
 use ndarray::ArrayView2;
 
 use super::{Failure, checked};
 use crate::Background;
-use crate::parallel::each;
 
 /// The background's mean prediction with one column set to each value of `grid` in turn
 /// (Friedman's partial dependence). The same as scikit-learn's `partial_dependence` with
@@ -19,7 +18,7 @@ pub fn partial_dependence<E: Into<Failure>>(
     let valid = column < background.rows.ncols();
     Error::check_setting("column", column, valid, "a column of the background")?;
     let predict = checked(predict);
-    each(grid.len(), |point| {
+    in_parallel(grid.len(), |point| {
         let mut rows = background.rows.clone();
         rows.column_mut(column).fill(grid[point]);
         Ok(background.mean(&predict(rows.view())?))

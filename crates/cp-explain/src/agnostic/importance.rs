@@ -1,12 +1,11 @@
 //! Permutation importance.
 
-use cp_data::{Error, Result, Seed};
+use cp_data::{Error, Result, Seed, in_parallel};
 use ndarray::{Array1, ArrayView2};
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
 use super::{Failure, checked};
-use crate::parallel::each;
 
 /// How much worse a model does when one column is shuffled.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,15 +28,14 @@ pub fn permutation_importance<E: Into<Failure>, L: Into<Failure>>(
     shuffles: usize,
     seed: Seed,
 ) -> Result<Vec<Importance>> {
-    let valid = (2..=10_000).contains(&shuffles);
-    Error::check_setting("shuffles", shuffles, valid, "from 2 to 10,000")?;
+    Error::check_range("shuffles", shuffles, 2..=10_000)?;
     let predict = checked(predict);
     let score = |x: ArrayView2<f64>| {
         let loss = loss(&predict(x)?).map_err(Error::other)?;
         Error::check_setting("loss", loss, loss.is_finite(), "finite").map(|()| loss)
     };
     let before = score(x)?;
-    each(x.ncols(), |j| {
+    in_parallel(x.ncols(), |j| {
         let mut rows = x.to_owned();
         let rise = |shuffle| {
             let mut column = x.column(j).to_vec();

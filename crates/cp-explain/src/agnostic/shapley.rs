@@ -1,12 +1,11 @@
 //! SHAP values of any model, by enumeration or by sampling.
 
-use cp_data::{Error, Result, Seed, check_width};
+use cp_data::{Error, Result, Seed, check_width, in_parallel};
 use ndarray::{Array2, ArrayView1, ArrayView2};
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
 use super::{Failure, checked};
-use crate::parallel::each;
 use crate::{Background, Scale, Shap};
 
 /// The model is called once this many rows are waiting.
@@ -51,8 +50,7 @@ impl ModelShap {
     ) -> Result<Shap> {
         let ModelShap { exact_up_to, orders } = *self;
         Error::check_setting("exact_up_to", exact_up_to, exact_up_to <= 16, "at most 16")?;
-        let valid = (2..=10_000).contains(&orders);
-        Error::check_setting("orders", orders, valid, "from 2 to 10,000")?;
+        Error::check_range("orders", orders, 2..=10_000)?;
         check_width(x, background.rows.ncols())?;
         let mut values = Array2::zeros(x.dim());
         let predict = checked(predict);
@@ -69,7 +67,7 @@ impl ModelShap {
             row.explain(&predict, drawn.as_deref())
         };
         let mut errors = Array2::zeros(x.dim());
-        for (i, totals) in each(x.nrows(), explain)?.into_iter().enumerate() {
+        for (i, totals) in in_parallel(x.nrows(), explain)?.into_iter().enumerate() {
             for (j, Total { value, variance }) in totals.into_iter().enumerate() {
                 (values[[i, j]], errors[[i, j]]) = (value, variance.sqrt());
             }

@@ -1,9 +1,7 @@
 //! A depth-first tour of a tree that keeps track of the features on the path, without recursion.
 
 use cp_boost::{Ensemble, Node, Split, Tree};
-use cp_data::{Error, Result};
-
-use crate::parallel::each;
+use cp_data::{Error, Result, in_parallel};
 
 /// The most distinct features on one path: with one more bit, they fill the widest mask.
 const MAX_PATH: usize = u128::BITS as usize - 1;
@@ -113,7 +111,7 @@ pub(super) struct Extent {
 
 impl Extent {
     pub fn of_each(ensemble: &Ensemble) -> Result<Vec<Extent>> {
-        each(ensemble.trees().len(), |index| Extent::of(&ensemble.trees()[index]))
+        in_parallel(ensemble.trees().len(), |index| Extent::of(&ensemble.trees()[index]))
     }
 
     fn of(tree: &Tree) -> Result<Extent> {

@@ -4,7 +4,7 @@ mod refit;
 mod replicates;
 mod scorer;
 
-use cp_data::Seed;
+use cp_data::{Seed, in_parallel};
 use cp_resample::Strata;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -89,8 +89,7 @@ impl Resamples<'_> {
     ///
     /// Faulty input is an error. A metric that the rows do not define has no estimate.
     pub fn metrics(&self, sets: &[Predictions]) -> Result<Vec<Vec<Replicates>>> {
-        let scorers: Vec<_> = sets.par_iter().map(|set| Scorer::new(self.outcome, set)).collect();
-        let scorers = scorers.into_iter().collect::<Result<Vec<_>>>()?;
+        let scorers = in_parallel(sets.len(), |set| Scorer::new(self.outcome, &sets[set]))?;
         let score = |buffer: &mut Vec<u32>, seed| {
             let copies = self.strata.counts(self.settings.stratified, seed);
             scorers.iter().map(|scorer| scorer.score(&copies, buffer)).collect()

@@ -81,8 +81,7 @@ pub fn grouped_calibration(
 impl Bins {
     fn breaks(&self, risks: &[f64]) -> Result<Vec<f64>> {
         let even = |bins: usize| -> Result<Vec<f64>> {
-            let valid = (1..=MOST_BINS).contains(&bins);
-            cp_data::Error::check_setting("bins", bins, valid, "from 1 to 10,000")?;
+            cp_data::Error::check_range("bins", bins, 1..=MOST_BINS)?;
             Ok((1..bins).map(|index| index as f64 / bins as f64).collect())
         };
         match self {

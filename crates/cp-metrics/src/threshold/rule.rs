@@ -45,15 +45,7 @@ impl Threshold {
     /// Passes if the rule's number is usable.
     pub fn check(self) -> Result<()> {
         match self {
-            Threshold::Sensitivity(target) => {
-                let valid = target > 0.0 && target <= 1.0;
-                cp_data::Error::check_setting(
-                    "sensitivity",
-                    target,
-                    valid,
-                    "above 0 and at most 1",
-                )?
-            }
+            Threshold::Sensitivity(target) => cp_data::Error::check_share("sensitivity", target)?,
             Threshold::Fixed(threshold) => super::check_threshold(threshold)?,
             _ => (),
         }

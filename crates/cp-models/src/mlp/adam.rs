@@ -1,8 +1,7 @@
 //! The Adam optimiser (Kingma and Ba 2015).
 
+use cp_data::vectorised;
 use ndarray::Array2;
-
-use crate::kernels::vectorised;
 
 const DECAYS: [f32; 2] = [0.9, 0.999];
 const EPSILON: f32 = 1e-8;

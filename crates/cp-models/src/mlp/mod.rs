@@ -11,7 +11,6 @@ use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
 use self::network::{Network, Rows};
-use crate::input::check_positive;
 
 /// The most weights that a network may have.
 const MOST_WEIGHTS: usize = 50_000_000;
@@ -78,11 +77,11 @@ impl Mlp {
         for (name, count) in
             [("batch_size", self.batch_size), ("epochs", self.epochs), ("patience", self.patience)]
         {
-            Error::check_setting(name, count, count > 0, "at least 1")?;
+            Error::check_at_least(name, count, 1)?;
         }
         let valid = (0.0..f64::INFINITY).contains(&self.penalty);
         Error::check_setting("penalty", self.penalty, valid, "0 or more")?;
-        check_positive("learning_rate", self.learning_rate)
+        Error::check_positive("learning_rate", self.learning_rate)
     }
 
     fn train(&self, samples: &Samples, stopping: Option<&Samples>, seed: Seed) -> Result<MlpModel> {

@@ -1,6 +1,6 @@
 //! A network in training: the forward and backward passes.
 
-use cp_data::{Result, Samples, Seed, logit, sigmoid};
+use cp_data::{Result, Samples, Seed, logit, sigmoid, vectorised};
 use ndarray::linalg::general_mat_mul;
 use ndarray::{Array2, ArrayView2, Axis};
 use rand::Rng;
@@ -10,7 +10,6 @@ use super::model::CHUNK;
 use super::{Layer, Mlp, MlpModel};
 use crate::Error;
 use crate::input::shares;
-use crate::kernels::vectorised;
 
 /// Samples in single precision.
 pub(super) struct Rows<'a> {

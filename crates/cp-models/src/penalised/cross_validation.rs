@@ -1,8 +1,8 @@
 //! Choosing the elastic net's penalty by cross-validation.
 
-use cp_data::{Error, Result, Samples, Seed, sigmoid};
+use cp_data::{Error, Result, Samples, Seed, in_parallel, sigmoid};
 use cp_resample::{Fold, Strata};
-use rayon::prelude::*;
+
 use serde::{Deserialize, Serialize};
 
 use super::column::{Column, combine};
@@ -49,7 +49,7 @@ impl ElasticNet {
         seed: Seed,
     ) -> Result<CrossValidation> {
         let strata = Strata::new(samples.y(), samples.patients())?;
-        let folds = strata.folds(folds.min(strata.most_folds().max(2)), seed)?;
+        let folds = strata.folds(strata.feasible_folds(folds), seed)?;
         self.cross_validate_on(samples, &folds, None, measure)
     }
 
@@ -64,15 +64,14 @@ impl ElasticNet {
     ) -> Result<CrossValidation> {
         Error::check_setting("folds", folds.len(), folds.len() >= 2, "at least 2")?;
         let path = self.path(samples, lambdas)?;
-        let score = |fold: &Fold| {
+        let score = |fold: &Fold| -> Result<(f64, Vec<f64>)> {
             let own = self.trace(&samples.take(&fold.analysis)?, lambdas)?;
             let held = samples.take(&fold.assessment)?;
             let size: f64 = weights(&held).iter().sum();
             Error::check_setting("a fold's weight", size, size > 0.0, "above 0")?;
             Ok((size, measure.along(&own, &path.lambdas, &held)?))
         };
-        let scored: Vec<Result<(f64, Vec<f64>)>> = folds.par_iter().map(score).collect();
-        let scored = scored.into_iter().collect::<Result<Vec<_>>>()?;
+        let scored = in_parallel(folds.len(), |fold| score(&folds[fold]))?;
 
         let total: f64 = scored.iter().map(|(size, _)| size).sum();
         let summarise = |point: usize| {

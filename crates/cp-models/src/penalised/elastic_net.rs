@@ -12,7 +12,6 @@ use super::design::Design;
 use super::fold::{Fold, grid};
 use super::solver::Solver;
 use crate::AdditiveModel;
-use crate::input::check_positive;
 
 /// Logistic regression with the elastic-net penalty (Friedman, Hastie and Tibshirani 2010).
 ///
@@ -50,8 +49,8 @@ impl ElasticNet {
     }
 
     fn solver(&self, design: Arc<Design>) -> Result<Solver> {
-        Error::check_setting("alpha", self.alpha, (0.0..=1.0).contains(&self.alpha), "0 to 1")?;
-        check_positive("tolerance", self.tolerance)?;
+        Error::check_range("alpha", self.alpha, 0.0..=1.0)?;
+        Error::check_positive("tolerance", self.tolerance)?;
         let factors = vec![1.0; design.columns.len() - 1];
         Ok(Solver::new(design, self.alpha, &factors, self.tolerance))
     }
@@ -68,7 +67,7 @@ impl Learner for ElasticNet {
     type Model = AdditiveModel;
 
     fn fit(&self, samples: &Samples, _: Seed) -> Result<AdditiveModel> {
-        check_positive("lambda", self.lambda)?;
+        Error::check_positive("lambda", self.lambda)?;
         let mut solver = self.start(samples)?;
         // Coming down the path keeps the working set small, which ridge regression cannot.
         for lambda in self.lambdas().take_while(|&lambda| self.alpha > 0.0 && lambda > self.lambda)

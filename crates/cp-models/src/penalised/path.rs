@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 use super::ElasticNet;
 use super::quadratic::Solution;
 use crate::Error;
-use crate::input::check_positive;
 
 const POINTS: i32 = 100;
 
@@ -98,5 +97,8 @@ impl ElasticNet {
 fn checked(lambdas: &[f64]) -> Result<Vec<f64>> {
     let valid = !lambdas.is_empty() && lambdas.is_sorted_by(|a, b| a > b);
     cp_data::Error::check_setting("lambdas", format!("{lambdas:?}"), valid, "a decreasing list")?;
-    lambdas.iter().map(|&lambda| check_positive("lambda", lambda).map(|()| lambda)).collect()
+    lambdas
+        .iter()
+        .map(|&lambda| cp_data::Error::check_positive("lambda", lambda).map(|()| lambda))
+        .collect()
 }

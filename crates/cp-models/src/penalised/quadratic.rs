@@ -2,7 +2,8 @@
 
 use super::aligned::Aligned;
 use super::column::Column;
-use crate::kernels::{LANES, add_scaled, vectorised};
+use crate::kernels::{LANES, add_scaled};
+use cp_data::vectorised;
 
 const MAX_SWEEPS: usize = 2000;
 

@@ -7,14 +7,14 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use cp_data::{Result, logit};
+use cp_data::{Result, logit, vectorised};
 
 use super::aligned::Aligned;
 use super::column::combine;
 use super::design::Design;
 use super::quadratic::{Penalty, Quadratic, Solution, Step};
 use crate::Error;
-use crate::kernels::{LANES, add_scaled, decay, dot, ln_1p, vectorised};
+use crate::kernels::{LANES, add_scaled, decay, dot, ln_1p};
 
 const MAX_STEPS: usize = 1000;
 

@@ -12,7 +12,6 @@ use super::design::Design;
 use super::fold::{Fold, grid};
 use super::solver::Solver;
 use crate::AdditiveModel;
-use crate::input::check_positive;
 
 const TOLERANCE: f64 = 1e-7;
 
@@ -46,12 +45,12 @@ impl Default for SplineLogistic {
 
 impl SplineLogistic {
     fn check(&self, samples: &Samples) -> Result<()> {
-        Error::check_setting("knots", self.knots, (3..=10).contains(&self.knots), "3 to 10")?;
+        Error::check_range("knots", self.knots, 3..=10)?;
         samples.check(self.capabilities())
     }
 
     fn solver(&self, design: Arc<Design>) -> Result<Solver> {
-        check_positive("curve_penalty", self.curve_penalty)?;
+        Error::check_positive("curve_penalty", self.curve_penalty)?;
         let factor = |k: usize| if k == 0 { 1.0 } else { self.curve_penalty * (k * k) as f64 };
         let orders = design.inputs.iter().flat_map(|input| 0..input.recipes.len());
         let factors: Vec<f64> = orders.map(factor).collect();
@@ -66,7 +65,7 @@ impl Learner for SplineLogistic {
 
     fn fit(&self, samples: &Samples, _: Seed) -> Result<AdditiveModel> {
         self.check(samples)?;
-        check_positive("lambda", self.lambda)?;
+        Error::check_positive("lambda", self.lambda)?;
         let mut solver = self.solver(Arc::new(Design::new(samples, Some(self.knots))?))?;
         let solution = solver.solve(self.lambda)?;
         solver.design.model(&solution.coefficients)

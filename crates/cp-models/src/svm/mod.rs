@@ -9,7 +9,7 @@ mod radial;
 mod smo;
 
 use cp_data::{
-    Capabilities, Learner, Model, Output, Range, Result, Samples, Seed, Size, Space, sigmoid,
+    Capabilities, Error, Learner, Model, Output, Range, Result, Samples, Seed, Size, Space, sigmoid,
 };
 use ndarray::{ArrayView2, aview1};
 use serde::{Deserialize, Serialize};
@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use self::platt::Platt;
 use self::radial::SupportVectors;
 use self::smo::Smo;
-use crate::input::{check_positive, shares, signs, weights};
+use crate::input::{shares, signs, weights};
 use crate::{AdditiveModel, Term};
 
 /// A soft-margin support vector machine, with risks by Platt's method.
@@ -88,9 +88,9 @@ impl Learner for Svm {
         samples.check(self.capabilities())?;
         let x = samples.x();
         let gamma = self.gamma.unwrap_or(1.0 / x.ncols().max(1) as f64);
-        check_positive("cost", self.cost)?;
-        check_positive("gamma", gamma)?;
-        check_positive("tolerance", self.tolerance)?;
+        Error::check_positive("cost", self.cost)?;
+        Error::check_positive("gamma", gamma)?;
+        Error::check_positive("tolerance", self.tolerance)?;
         let limits: Vec<f64> =
             signs(samples).iter().zip(weights(samples)).map(|(y, w)| y * self.cost * w).collect();
         Ok(match self.kernel {

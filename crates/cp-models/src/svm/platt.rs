@@ -1,6 +1,6 @@
 //! From decision values to risks (Platt 1999).
 
-use cp_data::{Result, Samples, Seed, logit};
+use cp_data::{Result, Samples, Seed, logit, pick};
 use cp_resample::Strata;
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
@@ -34,7 +34,7 @@ pub(super) fn fit(
     let strata = Strata::new(samples.y(), samples.patients())?;
     // One patient with the rarer outcome allows no folds; the training decisions then serve.
     if strata.most_folds() > 1 {
-        for fold in strata.folds(FOLDS.min(strata.most_folds()), seed)? {
+        for fold in strata.folds(strata.feasible_folds(FOLDS), seed)? {
             let mut limits = limits.to_vec();
             fold.assessment.iter().for_each(|&row| limits[row] = 0.0);
             if limits.iter().any(|&limit| limit > 0.0) && limits.iter().any(|&limit| limit < 0.0) {
@@ -54,7 +54,7 @@ pub(super) fn fit(
 
 /// The mean and standard deviation of the decisions for these rows.
 fn spread(decisions: &[f64], rows: &[usize]) -> (f64, f64) {
-    let decisions: Vec<f64> = rows.iter().map(|&row| decisions[row]).collect();
+    let decisions = pick(decisions, rows);
     (cp_stats::mean(&decisions), cp_stats::sd(&decisions))
 }
 

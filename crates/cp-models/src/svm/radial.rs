@@ -1,6 +1,6 @@
 //! The radial kernel, and predicting with it.
 
-use cp_data::{Result, check_rows};
+use cp_data::{Result, check_rows, vectorised};
 use ndarray::{Array2, ArrayView2, Axis};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Machine;
 use crate::Error;
 use crate::input::check_finite;
-use crate::kernels::{decay, dot, vectorised};
+use crate::kernels::{decay, dot};
 
 /// Rows compared at once: enough to keep the processor's adders busy.
 pub(super) const BLOCK: usize = 32;

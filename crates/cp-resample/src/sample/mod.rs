@@ -21,12 +21,10 @@ struct Classes {
 
 impl Classes {
     fn new(training: &Training, ratio: f64) -> Result<Classes> {
-        Error::check_setting("ratio", ratio, ratio > 0.0 && ratio <= 1.0, "above 0 and at most 1")?;
+        Error::check_share("ratio", ratio)?;
         let (events, others): (Vec<usize>, Vec<usize>) =
             (0..training.rows()).partition(|&row| training.outcome()[row]);
-        if events.is_empty() || others.is_empty() {
-            return Err(Error::OneClass { events: events.len(), rows: training.rows() });
-        }
+        Error::check_classes(events.len(), training.rows())?;
         let (rare, common) =
             if events.len() <= others.len() { (events, others) } else { (others, events) };
         Ok(Classes { rare, common, ratio })

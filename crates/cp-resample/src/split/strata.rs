@@ -72,6 +72,11 @@ impl Strata {
         self.rarer_side().0
     }
 
+    /// The number of folds to ask for: as many as are `wanted`, or fewer if an outcome is too rare.
+    pub fn feasible_folds(&self, wanted: usize) -> usize {
+        wanted.min(self.most_folds().max(2))
+    }
+
     pub(super) fn check_parts(&self, parts: usize) -> Result<()> {
         match self.rarer_side() {
             (found, side) if found < parts => Err(Error::TooFew { found, side, parts }),

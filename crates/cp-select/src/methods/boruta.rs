@@ -10,7 +10,7 @@ use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 use statrs::function::beta::beta_reg;
 
-use super::{Method, check_at_least, check_fraction};
+use super::Method;
 use crate::Details;
 use crate::candidates::{Candidates, Design};
 
@@ -110,11 +110,10 @@ impl Method for Boruta {
     }
 
     fn check(&self) -> Result<()> {
-        let valid = (10..=10_000).contains(&self.runs);
-        Error::check_setting("runs", self.runs, valid, "from 10 to 10000")?;
-        check_at_least("trees", Some(self.trees), 2)?;
-        check_at_least("max_depth", self.max_depth, 1)?;
-        check_fraction("p_value", self.p_value)
+        Error::check_range("runs", self.runs, 10..=10_000)?;
+        Error::check_at_least("trees", self.trees, 2)?;
+        Error::check_at_least("max_depth", self.max_depth.unwrap_or(1), 1)?;
+        Error::check_fraction("p_value", self.p_value)
     }
 
     fn choose(&self, candidates: &Candidates, seed: Seed) -> Result<(Vec<usize>, Details)> {

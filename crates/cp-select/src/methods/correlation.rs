@@ -1,11 +1,11 @@
 //! The correlation filter.
 
-use cp_data::{Column, Result, Seed};
+use cp_data::{Column, Error, Result, Seed};
 use cp_stats::Correlation::{Pearson, Spearman};
 use cp_stats::CorrelationMatrix;
 use serde::{Deserialize, Serialize};
 
-use super::{Method, check_fraction};
+use super::Method;
 use crate::Details;
 use crate::candidates::Candidates;
 
@@ -65,7 +65,7 @@ impl Method for Correlation {
     }
 
     fn check(&self) -> Result<()> {
-        check_fraction("threshold", self.threshold)
+        Error::check_fraction("threshold", self.threshold)
     }
 
     fn choose(&self, candidates: &Candidates, _: Seed) -> Result<(Vec<usize>, Details)> {

@@ -1,11 +1,11 @@
 //! Forward selection by logistic regression.
 
-use cp_data::{Result, Samples, Seed};
+use cp_data::{Error, Result, Samples, Seed, in_parallel};
 use cp_stats::{Logistic, LogisticFit, mean};
 use ndarray::{Axis, aview1};
 use serde::{Deserialize, Serialize};
 
-use super::{Method, check_at_least, in_parallel};
+use super::Method;
 use crate::Details;
 use crate::candidates::Candidates;
 
@@ -92,8 +92,8 @@ impl Method for Forward {
     }
 
     fn check(&self) -> Result<()> {
-        check_at_least("max_variables", self.max_variables, 1)?;
-        check_at_least("folds", Some(self.folds), 2)
+        Error::check_at_least("max_variables", self.max_variables.unwrap_or(1), 1)?;
+        Error::check_at_least("folds", self.folds, 2)
     }
 
     fn choose(&self, candidates: &Candidates, seed: Seed) -> Result<(Vec<usize>, Details)> {
@@ -113,7 +113,7 @@ impl Method for Forward {
             let trials =
                 in_parallel(waiting.len(), |at| match self.score(&parts, &with(at), &fits) {
                     // A variable with which no model can be fitted does not enter.
-                    Err(_) => Ok(None),
+                    Err(_) => Result::Ok(None),
                     Ok((score, fits)) => Ok(Some((at, score, fits))),
                 })?;
             let better =

@@ -1,11 +1,11 @@
 //! Selection by a tree ensemble's importance.
 
 use cp_boost::{Boost, Forest};
-use cp_data::{Learner, Model, Result, Seed};
+use cp_data::{Error, Learner, Model, Result, Seed, descending};
 use cp_stats::mean;
 use serde::{Deserialize, Serialize};
 
-use super::{Method, check_at_least, descending};
+use super::Method;
 use crate::Details;
 use crate::candidates::Candidates;
 
@@ -61,7 +61,7 @@ impl Method for Importance {
     }
 
     fn check(&self) -> Result<()> {
-        check_at_least("top", self.top, 1)
+        Error::check_at_least("top", self.top.unwrap_or(1), 1)
     }
 
     fn choose(&self, candidates: &Candidates, seed: Seed) -> Result<(Vec<usize>, Details)> {

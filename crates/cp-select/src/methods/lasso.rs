@@ -1,10 +1,10 @@
 //! Selection by the LASSO.
 
-use cp_data::{Result, Seed};
+use cp_data::{Error, Result, Seed};
 use cp_models::{CrossValidation, ElasticNet, Measure};
 use serde::{Deserialize, Serialize};
 
-use super::{Method, check_at_least};
+use super::Method;
 use crate::Details;
 use crate::candidates::Candidates;
 
@@ -67,7 +67,7 @@ impl Method for Lasso {
     }
 
     fn check(&self) -> Result<()> {
-        check_at_least("folds", Some(self.folds), 2)
+        Error::check_at_least("folds", self.folds, 2)
     }
 
     fn choose(&self, candidates: &Candidates, seed: Seed) -> Result<(Vec<usize>, Details)> {

@@ -1,11 +1,11 @@
 //! Recursive feature elimination with a random forest.
 
 use cp_boost::Forest;
-use cp_data::{Error, Result, Seed};
+use cp_data::{Error, Result, Seed, descending, in_parallel};
 use cp_stats::{mean, sd};
 use serde::{Deserialize, Serialize};
 
-use super::{Method, check_at_least, descending, in_parallel};
+use super::Method;
 use crate::Details;
 use crate::candidates::{Candidates, Design};
 
@@ -91,24 +91,23 @@ impl Method for Rfe {
     }
 
     fn check(&self) -> Result<()> {
-        let events = self.events_per_variable.unwrap_or(1.0);
-        Error::check_setting("events_per_variable", events, events > 0.0, "above 0")?;
+        Error::check_positive("events_per_variable", self.events_per_variable.unwrap_or(1.0))?;
         let valid = (0.0..1.0).contains(&self.plateau);
         Error::check_setting("plateau", self.plateau, valid, "at least 0 and below 1")?;
-        check_at_least("max_variables", self.max_variables, 1)?;
-        check_at_least("trees", Some(self.trees), 1)?;
-        check_at_least("folds", Some(self.folds), 2)
+        Error::check_at_least("max_variables", self.max_variables.unwrap_or(1), 1)?;
+        Error::check_at_least("trees", self.trees, 1)?;
+        Error::check_at_least("folds", self.folds, 2)
     }
 
     fn choose(&self, candidates: &Candidates, seed: Seed) -> Result<(Vec<usize>, Details)> {
         let (design, folds) = (candidates.for_trees()?, candidates.folds(self.folds, seed)?);
         let sizes = sizes(self.most_variables(candidates));
-        let assessed = in_parallel(folds.len(), |k| {
+        let assessed = in_parallel(folds.len(), |k| -> Result<_> {
             let analysis = design.take(&folds[k].analysis)?;
             let assessment = design.take(&folds[k].assessment)?;
             let seed = seed.child("fold", k);
             let ranking = self.rank(&analysis, seed)?;
-            let aucs = in_parallel(sizes.len(), |at| {
+            let aucs = in_parallel(sizes.len(), |at| -> Result<_> {
                 let top = &ranking[..sizes[at]];
                 let (fit, held) = (analysis.only(top)?.samples, assessment.only(top)?.samples);
                 let risks = self.forest().fit_predict(&fit, held.x(), seed)?;

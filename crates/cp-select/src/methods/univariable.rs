@@ -1,10 +1,10 @@
 //! The univariable logistic screen.
 
-use cp_data::{Column, Result, Seed};
+use cp_data::{Column, Error, Result, Seed};
 use cp_stats::{Interval, OddsRatioTable, OddsRatios};
 use serde::{Deserialize, Serialize};
 
-use super::{Method, check_fraction};
+use super::Method;
 use crate::Details;
 use crate::candidates::Candidates;
 
@@ -36,7 +36,7 @@ impl Method for Univariable {
     }
 
     fn check(&self) -> Result<()> {
-        check_fraction("p_value", self.p_value)
+        Error::check_fraction("p_value", self.p_value)
     }
 
     fn choose(&self, candidates: &Candidates, _: Seed) -> Result<(Vec<usize>, Details)> {

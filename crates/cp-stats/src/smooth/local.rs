@@ -38,9 +38,8 @@ impl Smoother {
     /// Sorts the points, ready for local fits.
     pub fn fit(self, x: &[f64], y: &[f64]) -> Result<LocalRegression> {
         let Smoother { span, delta, .. } = self;
-        let check = cp_data::Error::check_setting;
-        check("span", span, span > 0.0 && span <= 1.0, "above 0 and at most 1")?;
-        check("delta", delta, (0.0..=1.0).contains(&delta), "from 0 to 1")?;
+        cp_data::Error::check_share("span", span)?;
+        cp_data::Error::check_range("delta", delta, 0.0..=1.0)?;
         let points = sorted_points(x, y)?;
         // The nudge keeps a product such as 2/3 x 9 from rounding down to 5.
         let neighbours = (self.span * points.len() as f64 + 1e-7) as usize;

@@ -30,9 +30,7 @@ impl Correlation {
         for column in table.columns() {
             let values = match Variable::new(table, column)? {
                 Variable::Numbers(numbers) => numbers.to_vec(),
-                Variable::Levels(cells) if cells.levels().len() <= 2 => {
-                    cells.codes().map(|code| code.map_or(f64::NAN, |code| code as f64)).collect()
-                }
+                Variable::Levels(cells) if cells.levels().len() <= 2 => cells.numbers().collect(),
                 Variable::Levels(_) => {
                     left_out.push(column.name().into());
                     continue;

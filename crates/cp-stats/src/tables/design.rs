@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use cp_data::{Categories, Column, Table, did_you_mean};
+use cp_data::{Categories, Column, Table, did_you_mean, pick};
 use ndarray::{Array2, aview1};
 
 use super::variable::Variable;
@@ -84,7 +84,7 @@ impl Design {
     /// The outcomes of the rows in the matrix.
     pub fn outcomes(&self, table: &Table, y: &[bool]) -> Result<Vec<bool>> {
         check_length("outcomes", table.rows(), y.len())?;
-        Ok(self.rows.iter().map(|&row| y[row]).collect())
+        Ok(pick(y, &self.rows))
     }
 
     /// The names of the terms that own any of these columns.

@@ -1,8 +1,8 @@
 //! Describing and comparing groups of patients.
 
-use cp_data::{Categories, Column, Table, Values};
+use cp_data::{Categories, Column, Table, Values, in_parallel};
 use ndarray::{Array2, ArrayView1, Axis};
-use rayon::prelude::*;
+
 use serde::{Deserialize, Serialize};
 
 use super::variable::Variable;
@@ -83,16 +83,12 @@ impl TableOne {
             })?;
             members[group].push(row);
         }
-        let variables: Vec<_> = table
-            .columns()
-            .par_iter()
-            .map(|column| self.describe(table, column, &members))
-            .collect();
+        let describe = |j: usize| self.describe(table, &table.columns()[j], &members);
         let group =
             |(name, rows): (&String, &Vec<usize>)| Group { name: name.clone(), rows: rows.len() };
         Ok(Characteristics {
             groups: groups.levels().iter().zip(&members).map(group).collect(),
-            variables: variables.into_iter().collect::<Result<_>>()?,
+            variables: in_parallel(table.columns().len(), describe)?,
             rule: self.rule(found),
         })
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use cp_data::{Categories, Column, Seed, Table, Values};
+use cp_data::{Categories, Column, Seed, Table, Values, ascending};
 use ndarray::{Array2, ArrayView1, ArrayView2};
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
@@ -21,13 +21,10 @@ impl Background {
     pub fn new(training: &Table, seed: Seed) -> Result<Background> {
         let summarise = |column: &Column| {
             let keys: Vec<f64> = match column.values() {
-                Values::Categorical(categories) => {
-                    categories.codes().map(|code| code.map_or(f64::NAN, |c| c as f64)).collect()
-                }
+                Values::Categorical(categories) => categories.numbers().collect(),
                 Values::Numeric(numbers) | Values::Date(numbers) => numbers.clone(),
             };
-            let mut order: Vec<usize> = (0..keys.len()).collect();
-            order.sort_by(|&a, &b| keys[a].total_cmp(&keys[b]));
+            let order = ascending(&keys);
             let mut rows: Vec<usize> =
                 (0..ROWS).map(|i| order[(2 * i + 1) * order.len() / (2 * ROWS)]).collect();
             rows.shuffle(&mut seed.child(column.name(), 0).rng());

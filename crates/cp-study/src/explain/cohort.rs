@@ -1,6 +1,6 @@
 //! What a study keeps of one model's SHAP values.
 
-use cp_data::{Column, Training, Values, pick, spread};
+use cp_data::{Column, Training, Values, ascending, descending, pick, spread};
 use cp_explain::Scale;
 use serde::{Deserialize, Serialize};
 
@@ -94,8 +94,7 @@ impl CohortExplanation {
         let Explanation { method, variables, shap } = explainer.explain(rows.predictors())?;
 
         let importance = shap.importance();
-        let mut order: Vec<usize> = (0..importance.len()).collect();
-        order.sort_by(|&a, &b| importance[b].total_cmp(&importance[a]));
+        let order = descending(&importance);
         let keep = |columns: &[usize], rows: &[usize]| {
             let table = variables.take(rows)?;
             let variable = |&j: &usize| ExplainedVariable {
@@ -105,9 +104,7 @@ impl CohortExplanation {
             };
             Result::Ok(columns.iter().map(variable).collect())
         };
-        let totals = shap.values.sum_axis(ndarray::Axis(1));
-        let mut ranked: Vec<usize> = (0..rows.rows()).collect();
-        ranked.sort_by(|&a, &b| totals[a].total_cmp(&totals[b]));
+        let ranked = ascending(&shap.values.sum_axis(ndarray::Axis(1)).to_vec());
         let kept = spread(rows.rows(), MOST_PATIENTS);
         Ok(CohortExplanation {
             model: model.into(),

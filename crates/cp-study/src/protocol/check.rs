@@ -32,21 +32,10 @@ impl Protocol {
             ("validation.selection_repeats", validation.selection_repeats, 0),
         ];
         for (name, count, least) in counts {
-            let valid = (least..=MOST_RUNS).contains(&count);
-            cp_data::Error::check_setting(
-                name,
-                count,
-                valid,
-                &format!("from {least} to {MOST_RUNS}"),
-            )?;
+            cp_data::Error::check_range(name, count, least..=MOST_RUNS)?;
         }
         let bootstraps = validation.bootstraps;
-        cp_data::Error::check_setting(
-            "validation.bootstraps",
-            bootstraps,
-            (1..=100_000).contains(&bootstraps),
-            "from 1 to 100000",
-        )?;
+        cp_data::Error::check_range("validation.bootstraps", bootstraps, 1..=100_000)?;
         let unseen = validation.holdout.is_some()
             || validation.temporal_from.is_some()
             || !validation.external.is_empty();

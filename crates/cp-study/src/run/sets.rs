@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use cp_data::text::iso_days;
 use cp_data::{Built, Code, Cohort, Column, FlowStep, Holdout, Schema, Table, Values};
 use cp_resample::{Fold, Strata};
 
@@ -134,11 +135,7 @@ impl Sets {
 /// Whether each row's time is `from` or later.
 fn is_later(time: &Column, Code(from): &Code, table: &Table) -> Result<Vec<bool>> {
     let start = match time.values() {
-        Values::Date(_) => {
-            let date =
-                from.parse().or_else(|_| format!("{from}-01-01").parse::<jiff::civil::Date>());
-            date.ok().map(|date| f64::from((date - jiff::civil::date(1970, 1, 1)).get_days()))
-        }
+        Values::Date(_) => iso_days(from).or_else(|| iso_days(&format!("{from}-01-01"))),
         _ => from.parse().ok(),
     };
     let expected =

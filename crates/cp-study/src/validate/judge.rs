@@ -1,9 +1,10 @@
 //! From predictions to evaluations.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use cp_data::{Column, Output, Seed};
 use cp_metrics::{Bootstrap, Confusion, Metric, Threshold, delong, delong_paired};
+use cp_resample::Strata;
 use rayon::prelude::*;
 
 use super::intervals::{draws, interval};
@@ -99,7 +100,7 @@ impl<'a> Judge<'a> {
         let bootstrap = Bootstrap { resamples: bootstraps, stratified, seed: self.seed };
         let (draws, resamples) =
             (draws(scored, bootstrap)?, bootstrap.of(outcome, Some(scored.rows.patients()))?);
-        let patients = scored.rows.patients().iter().collect::<HashSet<_>>().len();
+        let patients = Strata::of(&scored.rows).patients();
         let independent =
             patients == outcome.len() && first.folds.iter().all(|&fold| fold == first.folds[0]);
 

@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 
-use jiff::{SignedDuration, civil};
 use unicode_normalization::UnicodeNormalization;
 
 /// The longest run of digits that an `f64` always holds exactly.
@@ -51,30 +50,6 @@ pub fn label_key(label: &str) -> String {
         }
         _ => label.to_lowercase(),
     }
-}
-
-/// The start of a text on one line, to be quoted in a message.
-pub fn excerpt(text: &str) -> String {
-    const SHOWN: usize = 60;
-    let visible = |c: char| if c.is_control() { ' ' } else { c };
-    let more = text.chars().nth(SHOWN).map(|_| '…');
-    text.chars().take(SHOWN).map(visible).chain(more).collect()
-}
-
-/// Days since 1970-01-01 in ISO 8601 form, with the time unless it is midnight.
-pub fn iso_date(days: f64) -> Option<String> {
-    let milliseconds = Some((days * 86_400_000.0).round()).filter(|ms| ms.is_finite())?;
-    let since = SignedDuration::from_millis(milliseconds as i64);
-    let moment = civil::datetime(1970, 1, 1, 0, 0, 0, 0).checked_add(since).ok()?;
-    Some(match moment.time() {
-        time if time == civil::Time::midnight() => moment.date().to_string(),
-        time => format!("{} {time}", moment.date()),
-    })
-}
-
-/// `1 row`, `2 rows`.
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 #[cfg(test)]
