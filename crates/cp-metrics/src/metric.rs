@@ -1,6 +1,7 @@
 //! Measures chosen by name.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
@@ -64,6 +65,20 @@ pub enum Metric {
 
 use Metric::*;
 
+struct Facts {
+    label: &'static str,
+    judges: Judges,
+    ideal: f64,
+    range: RangeInclusive<f64>,
+}
+
+#[derive(PartialEq)]
+enum Judges {
+    Ranks,
+    Risks,
+    Calls,
+}
+
 impl Metric {
     /// Every metric: those of ranking, then of risks, then of calls.
     #[rustfmt::skip]
@@ -75,49 +90,59 @@ impl Metric {
         Mcc, Kappa,
     ];
 
+    /// All that is known of each metric, but for how to compute it.
+    #[rustfmt::skip]
+    fn facts(self) -> Facts {
+        const INF: f64 = f64::INFINITY;
+        let (label, judges, ideal, range) = match self {
+            Auc => ("AUC", Judges::Ranks, 1.0, 0.0..=1.0),
+            AveragePrecision => ("Average precision", Judges::Ranks, 1.0, 0.0..=1.0),
+            Brier => ("Brier score", Judges::Risks, 0.0, 0.0..=1.0),
+            ScaledBrier => ("Scaled Brier score", Judges::Risks, 1.0, -INF..=1.0),
+            LogLoss => ("Log loss", Judges::Risks, 0.0, 0.0..=INF),
+            CalibrationIntercept => ("Calibration intercept", Judges::Risks, 0.0, -INF..=INF),
+            CalibrationSlope => ("Calibration slope", Judges::Risks, 1.0, -INF..=INF),
+            ObservedExpected => ("Observed/expected", Judges::Risks, 1.0, 0.0..=INF),
+            Ece => ("ECE", Judges::Risks, 0.0, 0.0..=1.0),
+            ConfidenceEce => ("ECE (confidence)", Judges::Risks, 0.0, 0.0..=1.0),
+            Accuracy => ("Accuracy", Judges::Calls, 1.0, 0.0..=1.0),
+            Sensitivity => ("Sensitivity", Judges::Calls, 1.0, 0.0..=1.0),
+            Specificity => ("Specificity", Judges::Calls, 1.0, 0.0..=1.0),
+            Ppv => ("PPV", Judges::Calls, 1.0, 0.0..=1.0),
+            Npv => ("NPV", Judges::Calls, 1.0, 0.0..=1.0),
+            F1 => ("F1", Judges::Calls, 1.0, 0.0..=1.0),
+            MacroPrecision => ("Precision (macro)", Judges::Calls, 1.0, 0.0..=1.0),
+            MacroRecall => ("Recall (macro)", Judges::Calls, 1.0, 0.0..=1.0),
+            MacroF1 => ("F1 (macro)", Judges::Calls, 1.0, 0.0..=1.0),
+            Mcc => ("Matthews correlation", Judges::Calls, 1.0, -1.0..=1.0),
+            Kappa => ("Cohen's kappa", Judges::Calls, 1.0, -1.0..=1.0),
+        };
+        Facts { label, judges, ideal, range }
+    }
+
     /// Its name in a report.
     pub fn label(self) -> &'static str {
-        match self {
-            Auc => "AUC",
-            AveragePrecision => "Average precision",
-            Brier => "Brier score",
-            ScaledBrier => "Scaled Brier score",
-            LogLoss => "Log loss",
-            CalibrationIntercept => "Calibration intercept",
-            CalibrationSlope => "Calibration slope",
-            ObservedExpected => "Observed/expected",
-            Ece => "ECE",
-            ConfidenceEce => "ECE (confidence)",
-            Accuracy => "Accuracy",
-            Sensitivity => "Sensitivity",
-            Specificity => "Specificity",
-            Ppv => "PPV",
-            Npv => "NPV",
-            F1 => "F1",
-            MacroPrecision => "Precision (macro)",
-            MacroRecall => "Recall (macro)",
-            MacroF1 => "F1 (macro)",
-            Mcc => "Matthews correlation",
-            Kappa => "Cohen's kappa",
-        }
+        self.facts().label
     }
 
     /// A value turned so that lower is better: its distance from the ideal of 0 or 1.
     pub fn loss(self, value: f64) -> f64 {
-        match self {
-            Brier | LogLoss | Ece | ConfidenceEce | CalibrationIntercept => value.abs(),
-            _ => (1.0 - value).abs(),
-        }
+        (self.facts().ideal - value).abs()
+    }
+
+    /// The values that it can take.
+    pub fn range(self) -> RangeInclusive<f64> {
+        self.facts().range
     }
 
     /// Whether the scores must be risks from 0 to 1.
     pub fn needs_risks(self) -> bool {
-        (Brier..=ConfidenceEce).contains(&self)
+        self.facts().judges == Judges::Risks
     }
 
     /// Whether it judges calls made at a threshold.
     pub fn needs_threshold(self) -> bool {
-        self >= Accuracy
+        self.facts().judges == Judges::Calls
     }
 
     /// Its value, which is finite. Metrics that need no `threshold` ignore it.
@@ -137,7 +162,8 @@ impl Metric {
             ObservedExpected => crate::observed_expected(outcome, scores)?.estimate,
             Ece => Some(ranked_risks()?.tally().ece()),
             ConfidenceEce => Some(ranked_risks()?.tally().confidence_ece()),
-            _ => {
+            Accuracy | Sensitivity | Specificity | Ppv | Npv | F1 | MacroPrecision
+            | MacroRecall | MacroF1 | Mcc | Kappa => {
                 let threshold = threshold.ok_or(Error::NoThreshold(self.label()))?;
                 self.of(Confusion::at(outcome, scores, threshold)?)
             }
@@ -159,7 +185,8 @@ impl Metric {
             MacroF1 => table.macro_average(Confusion::f1),
             Mcc => table.mcc(),
             Kappa => table.kappa(),
-            _ => return None,
+            Auc | AveragePrecision | Brier | ScaledBrier | LogLoss | CalibrationIntercept
+            | CalibrationSlope | ObservedExpected | Ece | ConfidenceEce => return None,
         };
         value.is_finite().then_some(value)
     }
@@ -168,5 +195,20 @@ impl Metric {
 impl fmt::Display for Metric {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.pad(self.label())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn all_lists_every_metric() {
+        // Only serde knows the variants, and it names them when it meets another.
+        let message = serde_json::from_str::<Metric>("\"?\"").unwrap_err().to_string();
+        let parse = |name: &str| serde_json::from_value(name.into()).unwrap();
+        let mut named: Vec<Metric> = message.split('`').skip(3).step_by(2).map(parse).collect();
+        named.dedup();
+        assert_eq!(named, Metric::ALL);
     }
 }

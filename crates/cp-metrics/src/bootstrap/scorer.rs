@@ -4,10 +4,11 @@ use std::cell::LazyCell;
 
 use super::Predictions;
 use super::refit::Refit;
+use crate::Metric::{self, *};
 use crate::calibration::{clip, scaled_brier, squared_error, surprise};
 use crate::ranking::{Ranking, dot};
 use crate::threshold::check_threshold;
-use crate::{Error, Metric, Result, check_risks};
+use crate::{Error, Result, check_risks};
 
 /// All that can be worked out before the resamples are drawn: the order and the logarithms.
 pub(super) struct Scorer<'a> {
@@ -33,10 +34,10 @@ impl<'a> Scorer<'a> {
         let estimates = set.metrics.iter().map(evaluate).collect();
 
         let wants = |metric| set.metrics.contains(&metric);
-        let risks = if wants(Metric::LogLoss) { ranking.scores.as_slice() } else { &[] };
+        let risks = if wants(LogLoss) { ranking.scores.as_slice() } else { &[] };
         let surprises = [true, false]
             .map(|event| risks.iter().map(|&risk| surprise(event, clip(risk))).collect());
-        let refit = (wants(Metric::CalibrationIntercept) || wants(Metric::CalibrationSlope))
+        let refit = (wants(CalibrationIntercept) || wants(CalibrationSlope))
             .then(|| Refit::new(ranking.tally()));
         Ok(Scorer { estimates, set: *set, ranking, surprises, refit })
     }
@@ -50,21 +51,22 @@ impl<'a> Scorer<'a> {
         let table = LazyCell::new(|| self.set.threshold.map(|at| tally.confusion(at)));
         let summary = LazyCell::new(|| self.refit.as_ref().map(|refit| refit.summarise(tally)));
         let value = |metric: &Metric| match metric {
-            Metric::Auc => Some(tally.auc()),
-            Metric::AveragePrecision => (others > 0).then(|| tally.average_precision()),
-            Metric::Brier => Some(*brier),
-            Metric::ScaledBrier => Some(scaled_brier(*brier, (events, others))),
-            Metric::LogLoss => {
+            Auc => Some(tally.auc()),
+            AveragePrecision => (others > 0).then(|| tally.average_precision()),
+            Brier => Some(*brier),
+            ScaledBrier => Some(scaled_brier(*brier, (events, others))),
+            LogLoss => {
                 let [of_event, of_other] = &self.surprises;
                 let sum = dot(tally.events, of_event, |x| x) + dot(tally.others, of_other, |x| x);
                 Some(sum / rows)
             }
-            Metric::CalibrationIntercept => summary.as_ref()?.intercept(),
-            Metric::CalibrationSlope => summary.as_ref()?.slope(),
-            Metric::ObservedExpected => Some(events as f64 / tally.expected()),
-            Metric::Ece => Some(tally.ece()),
-            Metric::ConfidenceEce => Some(tally.confidence_ece()),
-            _ => metric.of((*table)?),
+            CalibrationIntercept => summary.as_ref()?.intercept(),
+            CalibrationSlope => summary.as_ref()?.slope(),
+            ObservedExpected => Some(events as f64 / tally.expected()),
+            Ece => Some(tally.ece()),
+            ConfidenceEce => Some(tally.confidence_ece()),
+            Accuracy | Sensitivity | Specificity | Ppv | Npv | F1 | MacroPrecision
+            | MacroRecall | MacroF1 | Mcc | Kappa => metric.of((*table)?),
         };
         self.set.metrics.iter().map(|metric| value(metric).filter(|x| x.is_finite())).collect()
     }

@@ -101,11 +101,6 @@ fn auc_within_folds(scored: &Scored, round: &Round, model: usize) -> f64 {
 
 /// The percentile interval, within the values that the metric can take.
 pub(super) fn interval(metric: Metric, replicates: &Replicates) -> Estimate {
-    let (low, high) = match metric {
-        Metric::CalibrationIntercept | Metric::CalibrationSlope => (f64::MIN, f64::MAX),
-        Metric::LogLoss | Metric::ObservedExpected => (0.0, f64::MAX),
-        Metric::ScaledBrier | Metric::Mcc | Metric::Kappa => (f64::MIN, 1.0),
-        _ => (0.0, 1.0),
-    };
+    let (low, high) = metric.range().into_inner();
     replicates.interval().map(|value| value.clamp(low, high))
 }
