@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod candidates;
+mod design;
 mod frequencies;
 mod methods;
 mod selection;

@@ -1,5 +1,6 @@
 //! Labels stored as codes.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -74,6 +75,38 @@ impl Categories {
         let mut counts = vec![0; self.levels.len()];
         self.codes().flatten().for_each(|code| counts[code] += 1);
         counts
+    }
+
+    /// The levels that occur.
+    pub fn seen_levels(&self) -> Vec<String> {
+        let counted = self.levels().iter().zip(self.counts());
+        counted.filter(|(_, count)| *count > 0).map(|(level, _)| level.clone()).collect()
+    }
+
+    /// The commonest level, or the first in a tie, unless every cell is missing.
+    pub fn commonest(&self) -> Option<&str> {
+        let counted = self.levels().iter().zip(self.counts()).filter(|(_, count)| *count > 0);
+        counted.min_by_key(|(_, count)| Reverse(*count)).map(|(level, _)| level.as_str())
+    }
+
+    /// The same cells, with each missing one given the `label` of its row index, if any. New
+    /// levels come last.
+    pub fn filled<'a>(&'a self, label: impl Fn(usize) -> Option<&'a str>) -> Categories {
+        let mut levels = self.levels().to_vec();
+        let mut known: HashMap<&str, usize> =
+            self.levels().iter().map(String::as_str).zip(0..).collect();
+        let mut code_of = |label: &'a str| {
+            *known.entry(label).or_insert_with(|| {
+                levels.push(label.into());
+                levels.len() - 1
+            })
+        };
+        let codes: Vec<_> = self
+            .codes()
+            .enumerate()
+            .map(|(i, code)| code.or_else(|| label(i).map(&mut code_of)))
+            .collect();
+        Categories::new(levels, codes)
     }
 
     /// The same cells with only the levels that occur: R's `droplevels`.

@@ -49,6 +49,14 @@ impl Column {
         Column { values: Arc::new(values), ..self.clone() }
     }
 
+    /// The same column with other numbers; dates stay dates.
+    pub fn with_numbers(&self, numbers: Vec<f64>) -> Column {
+        self.with_values(match self.values() {
+            Values::Date(_) => Values::Date(numbers),
+            _ => Values::Numeric(numbers),
+        })
+    }
+
     /// A new column that belongs to this one's [variable](Column::variable), such as its
     /// missing indicator.
     pub fn companion(&self, name: &str, values: Values) -> Column {
@@ -120,6 +128,21 @@ impl Column {
     /// The number of missing cells.
     pub fn missing_count(&self) -> usize {
         self.missing().into_iter().filter(|&missing| missing).count()
+    }
+
+    /// The distinct numbers in order of appearance, if the column holds numbers and has no more
+    /// than `most`.
+    pub fn few_values(&self, most: usize) -> Option<Vec<f64>> {
+        let mut values = Vec::new();
+        for x in self.numbers().ok()? {
+            if !x.is_nan() && !values.contains(x) {
+                values.push(*x);
+                if values.len() > most {
+                    return None;
+                }
+            }
+        }
+        Some(values)
     }
 
     pub(crate) fn len(&self) -> usize {

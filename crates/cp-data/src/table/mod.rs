@@ -2,14 +2,12 @@
 
 mod categories;
 mod column;
-mod tally;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 pub use categories::Categories;
 pub use column::{Column, Values};
-pub(crate) use tally::has_infinity;
 
 use crate::{Error, Result, did_you_mean, pick};
 
@@ -94,6 +92,21 @@ impl Table {
         })
     }
 
+    /// Checks that the column called `name` has no infinite number.
+    pub fn check_finite(&self, name: &str) -> Result<()> {
+        let numbers = self.column(name)?.numbers().unwrap_or_default();
+        if !has_infinity(numbers) {
+            return Ok(());
+        }
+        let i = numbers.iter().take_while(|x| !x.is_infinite()).count();
+        Err(Error::Value {
+            row: self.row_numbers()[i],
+            column: name.into(),
+            value: numbers[i].to_string(),
+            remedy: "correct it or declare it missing".into(),
+        })
+    }
+
     /// The named columns, in the order given.
     pub fn select(&self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Table> {
         let columns = names.into_iter().map(|name| self.column(name.as_ref()).cloned());
@@ -123,4 +136,9 @@ impl Table {
             row_numbers: pick(&self.row_numbers, rows).into(),
         })
     }
+}
+
+/// Counting, which cannot stop early, is vectorised where a search is not.
+pub(crate) fn has_infinity(numbers: &[f64]) -> bool {
+    numbers.iter().filter(|x| x.abs() == f64::INFINITY).count() > 0
 }

@@ -12,7 +12,8 @@ use statrs::function::beta::beta_reg;
 
 use super::Method;
 use crate::Details;
-use crate::candidates::{Candidates, Design};
+use crate::candidates::Candidates;
+use crate::design::Design;
 
 const FEWEST_SHADOWS: usize = 5;
 

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Method;
 use crate::Details;
-use crate::candidates::{Candidates, Design};
+use crate::candidates::Candidates;
+use crate::design::Design;
 
 /// Keeps the fewest variables with which a random forest's cross-validated AUC is near its best
 /// (Guyon et al. 2002): caret's `rfe` with `rfFuncs`.

@@ -1,11 +1,15 @@
 //! SHAP values of a fitted pipeline or vote, by the best method that it allows.
 
 mod background;
+mod cells;
+mod coding;
 mod cohort;
 mod exact;
 
 pub(crate) use background::Background;
-pub use cohort::{Cells, CohortExplanation, ExplainedVariable};
+pub use cells::Cells;
+use coding::Coding;
+pub use cohort::{CohortExplanation, ExplainedVariable};
 use cp_data::{Output, Seed, Table, logit};
 use cp_explain::{ModelShap, Scale, Shap};
 use exact::Exact;
@@ -90,7 +94,9 @@ impl Explainer {
             (_, Combination::LogOdds { .. }) if !self.risk_scale => Scale::LogOdds,
             _ => Scale::Probability,
         };
-        let (coding, x, rows) = background.beside(&variables)?;
+        let background = background.table()?.select(variables.names())?;
+        let coding = Coding::of_both(&variables, &background);
+        let (x, rows) = (coding.matrix(&variables)?, coding.matrix(&background)?);
         let predict = |x: ndarray::ArrayView2<f64>| -> Result<Vec<f64>> {
             let predictions = self.predictor.predict(&coding.table(x)?)?;
             Ok(if scale == Scale::LogOdds {

@@ -5,21 +5,27 @@ mod check;
 mod defaults;
 mod file;
 mod odds_ratios;
+mod part;
 mod presentation;
+mod tuning;
 mod validation;
 mod variant;
+mod vote;
 
 use std::path::PathBuf;
 
-pub use candidate::{Candidate, Choice, Part, Tuning, Vote, VoteKind};
+pub use candidate::Candidate;
 use cp_data::{CohortPlan, ReadOptions, Seed};
 use cp_metrics::Threshold;
 use cp_stats::TableOne;
 pub use odds_ratios::OddsRatioPlan;
+pub use part::Part;
 pub use presentation::{FigureFormat, Label, Presentation, Published};
 use serde::{Deserialize, Serialize};
+pub use tuning::{Choice, Tuning};
 pub use validation::{External, Validation};
 pub use variant::Variant;
+pub use vote::{Vote, VoteKind};
 
 use crate::Explain;
 

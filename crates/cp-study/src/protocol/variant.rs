@@ -4,7 +4,7 @@ use cp_data::Settings;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::candidate::fields;
+use super::part::fields;
 use super::{Protocol, Validation};
 use crate::{Error, Result};
 

@@ -2,6 +2,7 @@
 
 mod analysis;
 mod describe;
+mod final_model;
 mod finished;
 mod implied;
 mod methods;
@@ -13,7 +14,7 @@ mod warnings;
 use std::collections::BTreeMap;
 
 use analysis::Analysis;
-use cp_data::{Note, ReadOptions, Schema, Table};
+use cp_data::{Note, Table};
 pub use describe::{Description, RequiredSize, Unseen};
 pub use finished::Subject;
 pub use methods::{Methods, ModelMethod};
@@ -23,14 +24,9 @@ pub(crate) use progress::Stage;
 use sets::Sets;
 
 use crate::error::Within;
-use crate::explain::{Background, Explainer};
-use crate::pipeline::Predictor;
 use crate::procedure::Procedure;
 use crate::validate::{Judge, by_centre, refit, selection_stability};
-use crate::{
-    CohortExplanation, Explain, ModelCard, Presentation, Primary, Protocol, Registry, Result,
-    Results, SavedModel, Variant, VariantResults,
-};
+use crate::{Primary, Protocol, Registry, Result, Results, SavedModel, Variant, VariantResults};
 
 /// A protocol, ready to run on a table.
 pub struct Study<'a> {
@@ -125,7 +121,7 @@ impl<'a> Study<'a> {
             self.stage("Selection stability"),
         )?;
 
-        let model = final_model(protocol, &sets, &analysis)?;
+        let model = final_model::saved(protocol, &sets, &analysis)?;
         let withheld = model.holds_patient_rows() && !protocol.allow_patient_rows;
         let mut results = Results {
             cohort: sets.summary(protocol),
@@ -133,7 +129,9 @@ impl<'a> Study<'a> {
             warnings: Vec::new(),
             methods: Methods::of_study(&procedure, training),
             description: self.stage("Description").once(|| self.describe(&sets, &analysis))?,
-            explanations: self.stage("Explanation").once(|| explain(&procedure, &analysis))?,
+            explanations: self
+                .stage("Explanation")
+                .once(|| final_model::explain(&procedure, &analysis))?,
             centres: validation.by_centre.then(centres).transpose()?,
             refits: (validation.refits > 0).then(refits).transpose()?,
             variants: variants
@@ -181,54 +179,4 @@ impl<'a> Study<'a> {
             evaluations,
         })
     }
-}
-
-fn background(
-    predictor: &Predictor,
-    protocol: &Protocol,
-    analysis: &Analysis,
-) -> Result<Background> {
-    Background::new(
-        &analysis.training.predictors().select(predictor.inputs())?,
-        protocol.seed.child("background", 0),
-    )
-}
-
-fn explain(procedure: &Procedure, analysis: &Analysis) -> Result<Vec<CohortExplanation>> {
-    let (settings, chosen) = (&procedure.protocol.explain, procedure.names()[analysis.fit.chosen]);
-    let others = settings.models.iter().map(String::as_str).filter(|&name| name != chosen);
-    let explain = |name: &str| {
-        let (predictor, _) = analysis.fit.candidate(procedure.position(name)?)?;
-        let explainer = Explainer::new(
-            predictor,
-            Some(&background(predictor, procedure.protocol, analysis)?),
-            settings,
-        )?;
-        CohortExplanation::new(name, &explainer, &analysis.training, settings)
-    };
-    [chosen].into_iter().chain(others).filter(|_| settings.rows != Some(0)).map(explain).collect()
-}
-
-fn final_model(protocol: &Protocol, sets: &Sets, analysis: &Analysis) -> Result<SavedModel> {
-    let (predictor, threshold) = analysis.fit.candidate(analysis.fit.chosen)?;
-    let recipe = protocol.cohort.recipe(predictor.inputs());
-    let Presentation { title, simulated, labels, .. } = protocol.report.clone();
-    let card = ModelCard {
-        name: analysis.development.candidates[analysis.fit.chosen].name.clone(),
-        outcome: Some(protocol.cohort.outcome.clone()),
-        event: Some(sets.built.event.clone()),
-        presentation: Presentation { title, simulated, labels, ..Presentation::default() },
-        read: ReadOptions::default().inheriting(&protocol.read),
-        inputs: Schema::of(&sets.raw.select(&recipe.inputs)?),
-        recipe,
-        threshold: Some(threshold),
-        explain: Explain { risk_scale: protocol.explain.risk_scale, ..Explain::default() },
-        validation: Some(Primary::of(&analysis.evaluations[0])),
-        notes: Vec::new(),
-    };
-    Ok(SavedModel {
-        card,
-        predictor: predictor.clone(),
-        background: Some(background(predictor, protocol, analysis)?),
-    })
 }
