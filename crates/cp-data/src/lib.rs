@@ -45,5 +45,4 @@ pub use seed::Seed;
 pub use simulate::{Simulated, Simulation};
 pub use steps::{DropColumns, Dropped, KnownLevels, UnseenLevels, UnseenRule};
 pub use table::{Categories, Column, Table, Values};
-#[doc(no_inline)]
-pub use text::did_you_mean;
+pub use text::message::did_you_mean;

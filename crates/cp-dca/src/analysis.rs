@@ -34,8 +34,7 @@ impl Default for Dca {
 type Treated = Vec<[u32; 2]>;
 
 impl Dca {
-    /// Passes if the settings are usable.
-    pub fn check(&self) -> Result<()> {
+    fn check(&self) -> Result<()> {
         let Dca { thresholds, harm, prevalence } = self;
         if let Some(&threshold) = thresholds.iter().find(|t| !(0.0..1.0).contains(*t)) {
             return Err(Error::ThresholdOutOfRange(threshold));

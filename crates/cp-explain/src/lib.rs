@@ -10,6 +10,7 @@ mod tree;
 
 pub use agnostic::{Importance, ModelShap, partial_dependence, permutation_importance};
 pub use background::Background;
+pub use cp_data::{Error, Result, Seed};
 pub use deep::deep_shap;
 pub use linear::{additive_shap, linear_shap};
 pub use shap::{Scale, Shap};

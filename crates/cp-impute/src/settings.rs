@@ -27,14 +27,14 @@ pub struct Impute {
     pub numbers: NumberFill,
     /// How to fill categories; by default the mode.
     pub categories: CategoryFill,
-    /// The number of neighbours for kNN; by default 5.
+    /// The number of neighbours for kNN. Default 5.
     pub k: usize,
     /// The columns to fill; by default all. kNN measures distance on all columns regardless.
     pub columns: Option<Vec<String>>,
     /// Whether to add a 0/1 column `<name> missing` after each column that is missing often
     /// enough, unless its missing values get a level of their own.
     pub indicators: bool,
-    /// The fewest training rows with and without a value that earn an indicator; by default 10.
+    /// The fewest training rows with and without a value that earn an indicator. Default 10.
     pub indicator_rows: usize,
 }
 
@@ -69,7 +69,7 @@ pub enum CategoryFill {
 }
 
 impl Default for Impute {
-    fn default() -> Impute {
+    fn default() -> Self {
         Impute {
             numbers: NumberFill::Median,
             categories: CategoryFill::Mode,

@@ -15,9 +15,7 @@ mod spline;
 mod tables;
 
 pub use cholesky::Cholesky;
-pub use describe::{
-    Correlation, Smd, mean, midranks, pearson, quantile_of_sorted, quantiles, sd, sorted, spearman,
-};
+pub use describe::{Correlation, Smd, mean, midranks, pearson, quantiles, sd, sorted, spearman};
 pub use distribution::{
     Z_95, chi_square_tail, normal_cdf, normal_density, normal_quantile, normal_two_sided,
     t_two_sided,

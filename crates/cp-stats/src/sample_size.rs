@@ -55,7 +55,7 @@ pub struct MinimumSampleSize {
 }
 
 impl Default for SampleSize {
-    fn default() -> SampleSize {
+    fn default() -> Self {
         let anticipated = Anticipated::Nagelkerke(0.15);
         SampleSize { parameters: 0, prevalence: 0.0, anticipated, shrinkage: 0.9 }
     }

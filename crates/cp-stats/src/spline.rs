@@ -3,8 +3,9 @@
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
+use crate::describe::quantile_of_sorted;
 use crate::error::{check_not_infinite, check_rows, check_values};
-use crate::{Error, Result, quantile_of_sorted, sorted};
+use crate::{Error, Result, sorted};
 
 /// A restricted cubic spline: cubic between its knots and straight beyond the outer ones.
 ///

@@ -49,7 +49,7 @@ pub enum Search {
 
 impl Default for Search {
     /// Eight random trials.
-    fn default() -> Search {
+    fn default() -> Self {
         Search::Random { trials: 8 }
     }
 }

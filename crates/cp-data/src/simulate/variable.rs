@@ -96,7 +96,7 @@ impl Simulated {
         Simulated { bounds: [lowest, highest], ..self }
     }
 
-    /// Rounds to this many decimals; by default 2.
+    /// Rounds to this many decimals. Default 2.
     pub fn decimals(self, decimals: u8) -> Simulated {
         Simulated { decimals, ..self }
     }

@@ -18,7 +18,7 @@ pub struct DropColumns {
 }
 
 impl Default for DropColumns {
-    fn default() -> DropColumns {
+    fn default() -> Self {
         DropColumns { missing_above: 1.0, constant: true }
     }
 }

@@ -74,9 +74,9 @@ fn a_threshold_of_zero_treats_everyone_and_one_is_refused() {
 #[test]
 fn faulty_input_and_settings_are_refused() {
     use cp_metrics::Error::{NotAProbability, OneClass};
-    assert!(matches!(edge("one_class_net_benefit", &[0.5]), Err(Error::Input(OneClass { .. }))));
+    assert!(matches!(edge("one_class_net_benefit", &[0.5]), Err(Error::Metrics(OneClass { .. }))));
     let above_one = edge("score_above_one_net_benefit", &[0.5]);
-    assert!(matches!(above_one, Err(Error::Input(NotAProbability { row: 3, .. }))));
+    assert!(matches!(above_one, Err(Error::Metrics(NotAProbability { row: 3, .. }))));
     for dca in [
         at(&[]),
         at(&[0.3, 0.2]),

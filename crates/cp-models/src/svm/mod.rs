@@ -33,7 +33,7 @@ pub struct Svm {
     pub kernel: Kernel,
     /// `C`, the cost of a row on the wrong side of the margin, times its weight. Default 1.
     pub cost: f64,
-    /// The radial kernel's `gamma`, which kernlab calls `sigma`. Default: 1 over the columns.
+    /// The radial kernel's `gamma`, which kernlab calls `sigma`. Default 1 over the columns.
     pub gamma: Option<f64>,
     /// The largest breach of the optimality conditions at which a fit ends. Default 0.001.
     pub tolerance: f64,

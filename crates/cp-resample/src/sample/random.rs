@@ -11,12 +11,12 @@ use super::{Classes, draw, until};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Oversample {
-    /// The least number of rarer rows to each commoner row afterwards; by default 1.
+    /// The least number of rarer rows to each commoner row afterwards. Default 1.
     pub ratio: f64,
 }
 
 impl Default for Oversample {
-    fn default() -> Oversample {
+    fn default() -> Self {
         Oversample { ratio: 1.0 }
     }
 }
@@ -40,12 +40,12 @@ impl Sampler for Oversample {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Undersample {
-    /// The least number of rarer rows to each commoner row afterwards; by default 1.
+    /// The least number of rarer rows to each commoner row afterwards. Default 1.
     pub ratio: f64,
 }
 
 impl Default for Undersample {
-    fn default() -> Undersample {
+    fn default() -> Self {
         Undersample { ratio: 1.0 }
     }
 }

@@ -29,23 +29,23 @@ const FEWEST_SHADOWS: usize = 5;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Boruta {
-    /// The most runs, from 10 to 10,000. Default: 100.
+    /// The most runs, from 10 to 10,000. Default 100.
     pub runs: usize,
-    /// The level of each one-sided test. Default: 0.01.
+    /// The level of each one-sided test. Default 0.01.
     pub p_value: f64,
     /// Whether to divide that level by the number of candidates. Default: true.
     pub bonferroni: bool,
     /// Whether a variable still tentative at the end is kept if its median importance beats that
     /// of the best shadow. Otherwise it is dropped. Default: true.
     pub rough_fix: bool,
-    /// The number of trees in each run. Default: 500.
+    /// The number of trees in each run. Default 500.
     pub trees: usize,
     /// The most splits from a tree's root to a leaf. Default: no limit.
     pub max_depth: Option<usize>,
 }
 
 impl Default for Boruta {
-    fn default() -> Boruta {
+    fn default() -> Self {
         Boruta {
             runs: 100,
             p_value: 0.01,

@@ -20,14 +20,14 @@ use crate::candidates::Candidates;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Correlation {
-    /// The largest absolute correlation allowed. Default: 0.9.
+    /// The largest absolute correlation allowed. Default 0.9.
     pub threshold: f64,
     /// Whether to use Spearman's correlation rather than Pearson's. Default: false.
     pub spearman: bool,
 }
 
 impl Default for Correlation {
-    fn default() -> Correlation {
+    fn default() -> Self {
         Correlation { threshold: 0.9, spearman: false }
     }
 }

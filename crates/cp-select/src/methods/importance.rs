@@ -33,7 +33,7 @@ pub enum ImportanceLearner {
 }
 
 impl Default for ImportanceLearner {
-    fn default() -> ImportanceLearner {
+    fn default() -> Self {
         ImportanceLearner::Forest(Forest::default())
     }
 }

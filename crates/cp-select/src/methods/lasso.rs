@@ -20,12 +20,12 @@ pub struct Lasso {
     pub lambda: Lambda,
     /// How the folds score a penalty. Default: by deviance.
     pub measure: Measure,
-    /// The number of folds, or fewer if an outcome is too rare. Default: 10.
+    /// The number of folds, or fewer if an outcome is too rare. Default 10.
     pub folds: usize,
 }
 
 impl Default for Lasso {
-    fn default() -> Lasso {
+    fn default() -> Self {
         Lasso { lambda: Lambda::OneSe, measure: Measure::Deviance, folds: 10 }
     }
 }

@@ -25,21 +25,21 @@ pub struct Rfe {
     /// The most variables to keep. Default: no limit.
     pub max_variables: Option<usize>,
     /// Sizes whose mean AUC is within this of the best are on the plateau, and the smallest is
-    /// taken. Default: 0.01.
+    /// taken. Default 0.01.
     pub plateau: f64,
     /// Whether the next size up is taken instead if it has the higher mean AUC, or the same AUC
     /// and the higher [stability](RfePoint::stability). Default: true.
     pub compare_next: bool,
     /// Whether importance is measured again after every elimination. Default: false, as in caret.
     pub rerank: bool,
-    /// The number of folds, or fewer if an outcome is too rare. Default: 5.
+    /// The number of folds, or fewer if an outcome is too rare. Default 5.
     pub folds: usize,
-    /// The number of trees in each forest. Default: 200.
+    /// The number of trees in each forest. Default 200.
     pub trees: usize,
 }
 
 impl Default for Rfe {
-    fn default() -> Rfe {
+    fn default() -> Self {
         Rfe {
             events_per_variable: None,
             max_variables: None,

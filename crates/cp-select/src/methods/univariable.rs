@@ -16,12 +16,12 @@ use crate::candidates::Candidates;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Univariable {
-    /// Variables with a p-value below this are kept. Default: 0.05.
+    /// Variables with a p-value below this are kept. Default 0.05.
     pub p_value: f64,
 }
 
 impl Default for Univariable {
-    fn default() -> Univariable {
+    fn default() -> Self {
         Univariable { p_value: 0.05 }
     }
 }

@@ -7,5 +7,5 @@ mod summary;
 pub use correlation::{Correlation, pearson, spearman};
 pub(crate) use correlation::{complete_pairs, correlate};
 pub use smd::Smd;
-pub use summary::{mean, midranks, quantile_of_sorted, quantiles, sd, sorted};
-pub(crate) use summary::{present, sum_of_squares};
+pub use summary::{mean, midranks, quantiles, sd, sorted};
+pub(crate) use summary::{present, quantile_of_sorted, sum_of_squares};

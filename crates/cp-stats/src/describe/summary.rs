@@ -27,16 +27,15 @@ pub fn sorted(values: &[f64]) -> Vec<f64> {
     sorted
 }
 
-/// A [quantile](quantile_of_sorted) of the values that are not missing for each probability.
-/// R's `quantile(x, probabilities, na.rm = TRUE)`.
+/// A quantile of the values that are not missing for each probability, interpolated at index
+/// `(n - 1) probability`: type 7 of Hyndman and Fan, the default of R and NumPy. NaN without values
+/// or for a probability outside 0 to 1. R's `quantile(x, probabilities, na.rm = TRUE)`.
 pub fn quantiles(values: &[f64], probabilities: &[f64]) -> Vec<f64> {
     let sorted = sorted(values);
     probabilities.iter().map(|&p| quantile_of_sorted(&sorted, p)).collect()
 }
 
-/// Interpolates increasing values at index `(n - 1) probability`: type 7 of Hyndman and Fan, the
-/// default of R and NumPy. NaN without values or for a probability outside 0 to 1.
-pub fn quantile_of_sorted(sorted: &[f64], probability: f64) -> f64 {
+pub(crate) fn quantile_of_sorted(sorted: &[f64], probability: f64) -> f64 {
     if sorted.is_empty() || !(0.0..=1.0).contains(&probability) {
         return f64::NAN;
     }

@@ -58,17 +58,21 @@ pub enum Firth {
 
 impl OddsRatios {
     /// A model for each column on its own. A column that cannot be fitted gets a note instead.
-    pub fn univariable(&self, table: &Table, y: &[bool]) -> Result<OddsRatioTable> {
-        self.check(table, y)?;
-        let alone = |column: &Column| match self.fit(&table.select([column.name()])?, y) {
+    pub fn univariable(&self, table: &Table, outcome: &[bool]) -> Result<OddsRatioTable> {
+        self.check(table, outcome)?;
+        let alone = |column: &Column| match self.fit(&table.select([column.name()])?, outcome) {
             Ok(mut fitted) => Ok(fitted.predictors.remove(0)),
             Err(fault @ Error::Data(_)) => Err(fault),
             Err(reason) => {
                 let (missing, left_out) = (column.missing(), column.missing_count());
                 Ok(Predictor {
                     name: column.name().into(),
-                    rows: y.len() - left_out,
-                    events: y.iter().zip(missing).filter(|&(&y, missing)| y && !missing).count(),
+                    rows: outcome.len() - left_out,
+                    events: outcome
+                        .iter()
+                        .zip(missing)
+                        .filter(|&(&event, missing)| event && !missing)
+                        .count(),
                     left_out,
                     note: Some(reason.to_string()),
                     ..Predictor::default()
@@ -80,9 +84,9 @@ impl OddsRatios {
     }
 
     /// One model of all the columns.
-    pub fn multivariable(&self, table: &Table, y: &[bool]) -> Result<OddsRatioTable> {
-        self.check(table, y)?;
-        self.fit(table, y)
+    pub fn multivariable(&self, table: &Table, outcome: &[bool]) -> Result<OddsRatioTable> {
+        self.check(table, outcome)?;
+        self.fit(table, outcome)
     }
 
     fn check(&self, table: &Table, y: &[bool]) -> Result<()> {

@@ -52,7 +52,7 @@ pub enum Centre {
 }
 
 impl Default for TableOne {
-    fn default() -> TableOne {
+    fn default() -> Self {
         let (centre, variances) = Default::default();
         TableOne { centre, variances, yates: true, tests: true, spss: false }
     }
@@ -60,9 +60,12 @@ impl Default for TableOne {
 
 impl TableOne {
     /// Compares the rows with the event to those without, which come first.
-    pub fn by_outcome(&self, table: &Table, y: &[bool]) -> Result<Characteristics> {
+    pub fn by_outcome(&self, table: &Table, outcome: &[bool]) -> Result<Characteristics> {
         let names = vec!["No event".into(), "Event".into()];
-        self.by_group(table, &Categories::new(names, y.iter().map(|&y| Some(y.into()))))
+        self.by_group(
+            table,
+            &Categories::new(names, outcome.iter().map(|&event| Some(event.into()))),
+        )
     }
 
     /// Compares up to 100 groups, such as the sets of a split. Every row needs a group.

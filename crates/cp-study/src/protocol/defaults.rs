@@ -16,7 +16,7 @@ impl Protocol {
     ///
     /// Small cohorts get more folds, so that each fit sees nearly all patients, and more repeats,
     /// because the luck of one split matters most there.
-    pub fn resolved(mut self, rows: usize) -> Protocol {
+    pub(crate) fn resolved(mut self, rows: usize) -> Protocol {
         let (outer, repeats, inner) = match rows {
             0..1_000 => (10, 2, 5),
             1_000..5_000 => (5, 2, 5),

@@ -70,7 +70,7 @@ impl Curves {
             precision_recall: cp_metrics::precision_recall_curve(outcome, values)
                 .ok()
                 .map(|curve| curve.thin(POINTS)),
-            calibration: risks.then(|| Calibration::new(outcome, values, Some(rows.patients()))),
+            calibration: risks.then(|| Calibration::new(outcome, values, rows.patients())),
             decision: risks.then(decision).flatten(),
         }
     }
@@ -78,10 +78,8 @@ impl Curves {
 
 impl Calibration {
     /// The calibration of these risks. Bands widen where `patients` have several rows.
-    pub fn new(outcome: &[bool], risks: &[f64], patients: Option<&[u32]>) -> Calibration {
-        let effect = patients
-            .and_then(|patients| cp_metrics::design_effect(outcome, risks, patients).ok())
-            .unwrap_or(1.0);
+    fn new(outcome: &[bool], risks: &[f64], patients: &[u32]) -> Calibration {
+        let effect = cp_metrics::design_effect(outcome, risks, patients).unwrap_or(1.0);
         let mut distribution = vec![RiskBin::default(); BINS];
         for (&event, &risk) in outcome.iter().zip(risks) {
             let bin = &mut distribution[((risk * BINS as f64) as usize).min(BINS - 1)];
