@@ -96,7 +96,8 @@ impl State {
             ("date", ..) => self.refuse("write a date as date('2018-01-31')".into()),
             _ => {
                 let known = FUNCTIONS.iter().map(|f| f.0).chain(["min", "max", "if", "date"]);
-                self.refuse(format!("there is no function `{name}`; {}", did_you_mean(name, known)))
+                let hint = did_you_mean(name, known);
+                self.refuse(format!("there is no function `{name}` (a column whose name has brackets goes in `backticks`); {hint}"))
             }
         }
     }

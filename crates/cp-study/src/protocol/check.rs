@@ -36,6 +36,9 @@ impl Protocol {
         }
         let bootstraps = validation.bootstraps;
         cp_data::Error::check_range("validation.bootstraps", bootstraps, 1..=100_000)?;
+        if let Some(share) = validation.holdout {
+            cp_data::Error::check_fraction("validation.holdout", share)?;
+        }
         let unseen = validation.holdout.is_some()
             || validation.temporal_from.is_some()
             || !validation.external.is_empty();

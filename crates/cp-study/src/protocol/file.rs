@@ -34,7 +34,12 @@ fn locate(text: &str, start: Option<usize>, message: &str) -> Error {
     let line_at = |byte: usize| text.bytes().take(byte).filter(|&b| b == b'\n').count() + 1;
     let marks = ["unknown field ", "unknown variant ", "there is no "];
     let Some((at, mark)) = marks.iter().find_map(|mark| Some((message.find(mark)?, *mark))) else {
-        return Error::StudyFile { line: start.map(line_at), message: message.into() };
+        let written = start.and_then(|start| text.lines().nth(line_at(start) - 1));
+        let message = match written.and_then(|written| remedy(written.trim(), message)) {
+            Some(remedy) => format!("{message}; {remedy}"),
+            None => message.into(),
+        };
+        return Error::StudyFile { line: start.map(line_at), message };
     };
     let mut quoted = message[at..].split('`').skip(1).step_by(2);
     let name = quoted.next().unwrap_or_default();
@@ -53,4 +58,29 @@ fn locate(text: &str, start: Option<usize>, message: &str) -> Error {
         _ => message.into(),
     };
     Error::StudyFile { line: line.map(|(number, _)| number).or(start.map(line_at)), message }
+}
+
+/// What to write instead of a `line` with one of the usual slips in TOML.
+fn remedy(line: &str, message: &str) -> Option<String> {
+    let heading = line.strip_prefix('[').and_then(|rest| rest.split(']').next());
+    let key = line.split('=').next().unwrap_or_default().trim();
+    let says = |words| message.contains(words);
+    Some(match heading {
+        Some(name) if says("duplicate key") => {
+            format!("`{}` is already in the file, so add these keys there", name.trim_matches('['))
+        }
+        Some(name) if says("expected a sequence") => format!("head each one with `[[{name}]]`"),
+        Some(name) if says("invalid type") && name.starts_with('[') => {
+            format!("there is only one, so head it with `{name}]`")
+        }
+        Some(_) => return None,
+        None if says("duplicate key") => format!("`{key}` is already set, so keep only one"),
+        None if says("expected a sequence") => {
+            "put a list in brackets, even of one: [\"Sex\"]".into()
+        }
+        None if line.contains('\\') && (says("unicode") || says("escaped")) => {
+            "put text with a backslash in single quotes: 'C:\\data\\cohort.csv'".into()
+        }
+        None => return None,
+    })
 }

@@ -75,7 +75,11 @@ impl Sets {
         let held = self.held.iter().filter(|(_, kind, _)| *kind != SetKind::External);
         let held = held.map(|(name, _, rows)| SetSize::of(name, rows));
         let sets = [SetSize::of(DEVELOPMENT, &self.development)].into_iter().chain(held).collect();
-        CohortSummary::new(&self.built, &protocol.cohort.outcome, sets)
+        let mut summary = CohortSummary::new(&self.built, &protocol.cohort.outcome, sets);
+        let unknown =
+            protocol.report.labels.keys().filter_map(|name| self.built.cohort.column(name).err());
+        summary.notes.extend(unknown.map(|fault| format!("A label is not used: {fault}")));
+        summary
     }
 
     fn set_later_aside(&mut self, time: &str, from: &Code) -> Result<()> {

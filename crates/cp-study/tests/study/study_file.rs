@@ -37,10 +37,38 @@ fn a_mistyped_key_or_name_gets_its_line_and_a_suggestion() {
 }
 
 #[test]
+fn a_slip_in_toml_gets_its_line_and_a_remedy() {
+    for (text, line, remedy) in [
+        ("[validation]\nfolds = 2\n[validation]\nrepeats = 1", 3, "`validation` is already"),
+        ("seed = 1\nseed = 2", 2, "`seed` is already set"),
+        ("[models]\nlearner = 'boost'", 1, "`[[models]]`"),
+        ("[[validation]]\nfolds = 2", 1, "`[validation]`"),
+        ("[validation]\nsubgroups = 'Sex'", 2, "in brackets"),
+        (r#"data = "C:\Users\x.csv""#, 1, "single quotes"),
+        (r#"data = "C:\data\x.csv""#, 1, "single quotes"),
+    ] {
+        let message = read(text).unwrap_err().to_string();
+        assert!(message.starts_with(&format!("line {line}: ")), "{message}");
+        assert!(message.contains(remedy), "{message}");
+    }
+}
+
+#[test]
+fn a_label_for_no_column_is_noted() {
+    let lines = "models = [{ learner = 'logistic' }]
+                 report.labels = { sex.label = 'Gender', site.label = 'Hospital', died.label = 'Death' }";
+    let notes = run(&quick(lines), &cohort(200)).results.cohort.notes;
+    let unused: Vec<&String> = notes.iter().filter(|note| note.contains("label")).collect();
+    assert_eq!(unused, ["A label is not used: there is no column `sex`; did you mean `Sex`?"]);
+}
+
+#[test]
 fn a_protocol_that_cannot_work_is_refused_before_any_fit() {
     for (text, cause) in [
         ("validation.folds = 0", "nothing validates"),
         ("validation.folds = 1", "validation.folds"),
+        ("validation.holdout = 30", "`validation.holdout` is 30"),
+        ("cohort.rules = [{ exclude = 'Age (y) < 18' }]", "`backticks`"),
         ("validation.by_centre = true", "needs `centre`"),
         ("models = [{ learner = 'boost' }, { learner = 'boost' }]", "two models"),
         ("choice.model = 'SVM'", "no model `SVM`"),
