@@ -122,7 +122,7 @@ fn neuroblastoma_on_breast_cancer_and_wilms_tumour() {
     let (plan, table) = real("breast_rotterdam", 3837);
     let plan = CohortPlan { time: Some("year".into()), ..plan };
     let mut protocol = reduced(neuroblastoma::protocol(plan, 1990, &["age"], "nodes"));
-    protocol.validation.external = vec![External { name: "Germany".into(), data: "".into() }];
+    protocol.validation.external = vec![External { name: "Germany".into(), ..External::default() }];
     let study = Study::new(&protocol).with_external("Germany", real("breast_gbsg", 686).1);
     let results = study.run(&table).unwrap().results;
     assert_eq!(

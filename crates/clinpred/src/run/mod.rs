@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::Instant;
 
-use cp_data::{ReadOptions, Schema, Table};
+use cp_data::{Schema, Table};
 use cp_study::{Outcome, Progress, Protocol, Registry, Study, Subject};
 use folder::Folder;
 use manifest::Manifest;
@@ -80,7 +80,7 @@ impl Run {
             .with_progress(&listener);
         for cohort in &protocol.validation.external {
             // Its columns are typed as the development file's, whatever few values they hold.
-            let options = ReadOptions::default().inheriting(&protocol.read);
+            let options = cohort.read.clone().inheriting(&protocol.read);
             let built = protocol.cohort.build(&reading.table).map_err(Error::about(&data))?;
             let mut predictors =
                 built.cohort.predictors().names().map(String::from).collect::<Vec<_>>();

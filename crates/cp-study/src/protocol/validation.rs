@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use cp_data::Code;
+use cp_data::{Code, ReadOptions};
 use serde::{Deserialize, Serialize};
 
 /// How the whole procedure is judged. Each setting adds a section to the report.
@@ -62,11 +62,18 @@ impl Default for Validation {
 }
 
 /// An external cohort.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct External {
     /// Its name in the report.
     pub name: String,
     /// Its file, relative to the study file.
     pub data: PathBuf,
+    /// How to read it, such as its sheet. What the study's own `read` says of values applies too.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub read: ReadOptions,
+}
+
+fn is_default(options: &ReadOptions) -> bool {
+    *options == ReadOptions::default()
 }

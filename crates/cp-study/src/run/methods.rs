@@ -45,7 +45,9 @@ impl Methods {
     /// For a model that was only validated.
     pub(super) fn of_validation(protocol: &Protocol) -> Methods {
         let mut protocol = Protocol { data: None, read: Default::default(), ..protocol.clone() };
-        protocol.validation.external.iter_mut().for_each(|cohort| cohort.data.clear());
+        for cohort in &mut protocol.validation.external {
+            (cohort.data, cohort.read) = Default::default();
+        }
         Methods { protocol, steps: Vec::new(), models: Vec::new() }
     }
 
