@@ -82,7 +82,7 @@ fn a_saved_selection_has_no_evidence_and_names_an_absent_column() {
 
 #[test]
 fn the_front_page_example_and_every_method_survive_toml() {
-    let example = include_str!("../../README.md").split("```toml").nth(1).unwrap();
+    let example = include_str!("../../README.md").split("```toml").last().unwrap();
     let example: Selector = toml::from_str(example.split("```").next().unwrap()).unwrap();
     assert!(example.describe().contains("the union of the LASSO (lambda.min by 10-fold"));
     for selector in [example, selector(combined("chain", &every_method()))] {
