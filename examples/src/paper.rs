@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
-use clinpred::data::{ReadOptions, Seed, Table};
+use clinpred::data::{Seed, Table};
 use clinpred::metrics::Metric;
 use clinpred::study::{Protocol, Published, Results};
 use clinpred::{Result, Run, terminal};
@@ -64,7 +64,7 @@ impl Paper {
             None => run.attach("cohort.csv", &(self.simulate)(seed)?)?,
         };
         let adapt = |protocol| adapt(Protocol { seed, data: Some(data.clone()), ..protocol });
-        let table = clinpred::io::read(&data, &ReadOptions::default())?.table;
+        let table = run.read(&data, &Protocol::default())?.table;
 
         let mut assumptions = self.listed("Assumptions about the cohort");
         assumptions.retain(|_| simulated);

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use cp_data::ReadOptions;
-use cp_io::Reading;
+use cp_io::{Gaps, Reading};
 use cp_study::{Protocol, Registry, SavedModel};
 
 use crate::{Error, Result};
@@ -29,8 +29,18 @@ pub fn load_model(path: &Path, registry: &Registry) -> Result<SavedModel> {
 }
 
 /// Reads new patients by the rules that a model's training file was read by.
-pub fn read_patients(path: &Path, options: &ReadOptions, model: &SavedModel) -> Result<Reading> {
-    Ok(cp_io::read_as(path, &options.clone().inheriting(&model.card.read), &model.card.inputs)?)
+pub fn read_patients(
+    path: &Path,
+    options: &ReadOptions,
+    model: &SavedModel,
+    gaps: Gaps,
+) -> Result<Reading> {
+    Ok(cp_io::read_as(
+        path,
+        &options.clone().inheriting(&model.card.read),
+        &model.card.inputs,
+        gaps,
+    )?)
 }
 
 /// Reads a protocol's cohort. A fault in a column that the study does not use is no error.

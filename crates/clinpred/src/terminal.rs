@@ -7,8 +7,12 @@ use std::process::ExitCode;
 
 use comfy_table::{Table, presets};
 use cp_metrics::Metric;
+use cp_report::number::interval;
 use cp_study::{Primary, Progress, Results};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+/// The most findings of the audit in a summary. The report has them all.
+const MOST_FINDINGS: usize = 5;
 
 /// A listener that draws a progress bar, if standard error is a terminal.
 pub fn progress_bar() -> impl Fn(Progress) + Sync {
@@ -51,6 +55,11 @@ pub fn summary(results: &Results) -> String {
     let left_out = cohort.flow.iter().filter(|step| step.removed > 0);
     lines.extend(left_out.map(|step| format!("  {} rows left out: {}", step.removed, step.label)));
     lines.extend(cohort.notes.iter().map(|note| format!("  {note}")));
+    let audit = &results.description.audit;
+    lines.extend(audit.iter().take(MOST_FINDINGS).map(|found| format!("  Worth a look: {found}")));
+    if audit.len() > MOST_FINDINGS {
+        lines.push(format!("  The report has {} more.", audit.len() - MOST_FINDINGS));
+    }
     if let Some(development) = &results.development {
         lines.push(format!("Final model: {}", development.candidates[development.chosen].name));
     }
@@ -62,8 +71,7 @@ pub fn summary(results: &Results) -> String {
         (Metric::CalibrationIntercept, calibration_intercept),
         (Metric::CalibrationSlope, calibration_slope),
     ];
-    let rows = metrics
-        .map(|(metric, estimate)| vec![metric.label().into(), cp_report::interval(estimate, 3)]);
+    let rows = metrics.map(|(metric, estimate)| vec![metric.label().into(), interval(estimate, 3)]);
     let mut text = format!(
         "{}\n\n{}\n",
         lines.join("\n"),

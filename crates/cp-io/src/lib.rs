@@ -11,5 +11,6 @@ mod typing;
 mod write;
 
 pub use error::{Error, Result};
+pub use layout::Gaps;
 pub use read::{Reading, read, read_as, read_record, read_tolerating};
 pub use write::write_csv;

@@ -6,7 +6,7 @@ use std::path::Path;
 use cp_data::text::label_key;
 use cp_data::{Domain, Note, ReadOptions, ReadRule, Schema, Table, did_you_mean};
 
-use crate::layout::{Cell, Cells, Fields, Grid};
+use crate::layout::{Cell, Cells, Fields, Gaps, Grid};
 use crate::typing::{self, Kind, Request};
 use crate::{Error, Result, formats};
 
@@ -32,7 +32,7 @@ pub fn read_tolerating(
     options: &ReadOptions,
     unused: impl Fn(&str) -> bool,
 ) -> Result<Reading> {
-    in_file(path.as_ref(), options, |grid| {
+    in_file(path.as_ref(), options, Gaps::Drop, |grid| {
         for name in options.categorical.iter().chain(&options.numeric) {
             grid.position(name)?;
         }
@@ -46,13 +46,19 @@ pub fn read_tolerating(
 
 /// Reads new patients for a model. Its variables are typed by the `schema`, so a row reads the same
 /// alone as among others, and are [conformed](Schema::conform) to it. Their names may differ in
-/// case, or by a space for an underscore. The file's other columns are kept, and their faults tolerated.
-pub fn read_as(path: impl AsRef<Path>, options: &ReadOptions, schema: &Schema) -> Result<Reading> {
+/// case, or by a space for an underscore. The file's other columns are kept, and their faults
+/// tolerated.
+pub fn read_as(
+    path: impl AsRef<Path>,
+    options: &ReadOptions,
+    schema: &Schema,
+    gaps: Gaps,
+) -> Result<Reading> {
     // So that a word among a variable's numeric codes is not taken for a description of the column.
     let labels = schema.variables.iter().filter(|v| matches!(v.domain, Domain::Categorical { .. }));
     let mut options = options.clone();
     options.categorical.extend(labels.map(|variable| variable.name.clone()));
-    in_file(path.as_ref(), &options, |grid| type_by_schema(grid, &options, schema))
+    in_file(path.as_ref(), &options, gaps, |grid| type_by_schema(grid, &options, schema))
 }
 
 /// Reads one patient from the names and texts of a form's fields, as [`read_as`] reads a row.
@@ -82,9 +88,10 @@ pub fn read_record(
 fn in_file(
     path: &Path,
     options: &ReadOptions,
+    gaps: Gaps,
     type_columns: impl FnOnce(Grid) -> Result<Reading>,
 ) -> Result<Reading> {
-    formats::read(path, options)
+    formats::read(path, options, gaps)
         .and_then(|mut grid| {
             grid.settle_names();
             type_columns(grid)

@@ -1,17 +1,23 @@
 //! A saved model as a web page and a JSON API, for one patient at a time.
 //!
-//! ```no_run
+//! ```
 //! use clinpred::calculator::Calculator;
-//! use clinpred::study::Registry;
+//! use clinpred::data::{Seed, Simulation};
+//! use clinpred::models::Logistic;
+//! use clinpred::study::{Candidate, Protocol, Study};
 //!
-//! let model = clinpred::load_model("results/model.json".as_ref(), &Registry::default())?;
-//! let calculator = Calculator::new(model)?;
-//! let assessment = calculator.assess(&[("age", "71"), ("crp", ""), ("sex", "female")])?;
-//! assert_eq!(assessment.missing, ["crp"]);
+//! let mut protocol = Protocol::new("died");
+//! protocol.cohort.predictors = Some(vec!["Age (years)".into(), "Sex".into()]);
+//! protocol.models = vec![Candidate::new::<Logistic>("Logistic")];
+//! let outcome = Study::new(&protocol).run(&Simulation::demo().draw(Seed(1))?)?;
 //!
-//! calculator.serve(8080, |address| println!("http://{address}"))?;
+//! let calculator = Calculator::new(outcome.model.expect("it holds no patient rows"))?;
+//! let assessment = calculator.assess(&[("Age (years)", "71"), ("Sex", "")])?;
+//! assert_eq!(assessment.missing, ["Sex"]);
 //! # Ok::<(), clinpred::Error>(())
 //! ```
+//!
+//! [`Calculator::serve`] starts the server.
 
 mod api;
 mod page;

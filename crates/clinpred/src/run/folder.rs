@@ -4,24 +4,19 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use tempfile::TempDir;
+use tempfile::{NamedTempFile, TempDir};
 
-use super::manifest::{Manifest, hash};
+use super::manifest::{Manifest, hash_file};
 use crate::{Error, Result};
 
 /// What file managers leave behind on merely opening a folder.
 const LITTER: [&str; 3] = [".DS_Store", "Thumbs.db", "desktop.ini"];
-/// Where in the hidden folder the new files gather.
-const STAGING: &str = "results";
 
-/// Files gather in a hidden folder beside the target, which is then renamed into its place.
+/// Files gather in memory, so that a run killed before its end leaves nothing behind.
 pub(super) struct Folder {
     target: PathBuf,
-    /// Made by the first write, so that a run killed before it leaves nothing. Deleted on drop,
-    /// with the new files or, after a commit, the replaced ones.
-    scratch: Option<TempDir>,
-    /// Each file's name and present path.
-    written: Vec<(String, PathBuf)>,
+    /// The contents by name.
+    pub files: BTreeMap<String, Vec<u8>>,
 }
 
 impl Folder {
@@ -35,15 +30,15 @@ impl Folder {
                 .ok_or(std::io::ErrorKind::InvalidInput)?;
             fs::create_dir_all(parent)?;
             let target = parent.canonicalize()?.join(name);
-            std::io::Result::Ok(Folder { target, scratch: None, written: Vec::new() })
+            std::io::Result::Ok(Folder { target, files: BTreeMap::new() })
         };
-        let mut folder = prepare().map_err(Error::about(path))?;
+        let folder = prepare().map_err(Error::about(path))?;
         if std::env::current_dir()?.canonicalize()?.starts_with(&folder.target) {
             return Err(folder.refuse("you are working in it".into()));
         }
         folder.check()?;
         // A place that cannot be written must show before the work is done.
-        drop(folder.take_scratch()?);
+        drop(folder.scratch()?);
         Ok(folder)
     }
 
@@ -57,49 +52,56 @@ impl Folder {
         }
     }
 
-    /// Writes a file, and gives the path that it has until the commit.
-    pub fn write(&mut self, name: &str, bytes: &[u8]) -> Result<PathBuf> {
-        let scratch = self.take_scratch()?;
-        let path = self.scratch.insert(scratch).path().join(STAGING).join(name);
-        let folder = path.parent().unwrap_or(&path);
-        fs::create_dir_all(folder)
-            .and_then(|()| fs::write(&path, bytes))
-            .map_err(Error::about(&self.target))?;
-        self.written.push((name.into(), path.clone()));
-        Ok(path)
+    /// Adds a file, and gives the path that it will have.
+    pub fn add(&mut self, name: &str, bytes: Vec<u8>) -> PathBuf {
+        self.files.insert(name.into(), bytes);
+        self.target.join(name)
     }
 
-    /// A file's name within the folder if it was written here, and else its path.
-    pub fn shorten(&self, path: &Path) -> PathBuf {
-        let written = self.written.iter().find(|(_, written)| written == path);
-        written.map_or(path.into(), |(name, _)| name.into())
+    /// A file's name within the folder if it lies there, and else its path.
+    pub fn shorten<'p>(&self, path: &'p Path) -> &'p Path {
+        path.strip_prefix(&self.target).unwrap_or(path)
     }
 
-    pub fn hashes(&self) -> Result<BTreeMap<String, String>> {
-        self.written.iter().map(|(name, path)| Ok((name.clone(), hash(path)?))).collect()
+    /// The contents of a file that was added.
+    pub fn get(&self, path: &Path) -> Option<&Vec<u8>> {
+        self.files.get(path.strip_prefix(&self.target).ok()?.to_str()?)
     }
 
-    pub fn commit(mut self, manifest: &Manifest) -> Result<PathBuf> {
-        self.write(Manifest::NAME, &serde_json::to_vec_pretty(manifest)?)?;
+    /// Reads any file. One that was added is on disk only while it is read.
+    pub fn open<T>(&self, path: &Path, read: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
+        let Some(bytes) = self.get(path) else { return read(path) };
+        let copy = NamedTempFile::new()?;
+        fs::write(&copy, bytes)?;
+        read(copy.path())
+    }
+
+    /// Writes the files into a hidden folder beside the target, and renames that into its place.
+    pub fn commit(self) -> Result<PathBuf> {
+        let (mut scratch, in_target) = (self.scratch()?, Error::about(&self.target));
+        let [new, old] = ["new", "old"].map(|name| scratch.path().join(name));
+        for (name, bytes) in &self.files {
+            let path = new.join(name);
+            fs::create_dir_all(path.parent().unwrap_or(&new)).map_err(&in_target)?;
+            fs::write(path, bytes).map_err(&in_target)?;
+        }
         // Someone may have saved a file there while the study ran.
         self.check()?;
-        let mut scratch = self.take_scratch()?;
-        let replaced = scratch.path().join("replaced");
         if self.target.exists() {
-            fs::rename(&self.target, &replaced).map_err(Error::about(&self.target))?;
+            fs::rename(&self.target, &old).map_err(&in_target)?;
         }
-        if let Err(error) = fs::rename(scratch.path().join(STAGING), &self.target) {
-            scratch
-                .disable_cleanup(replaced.exists() && fs::rename(&replaced, &self.target).is_err());
-            return Err(Error::about(&self.target)(error));
+        if let Err(error) = fs::rename(new, &self.target) {
+            scratch.disable_cleanup(old.exists() && fs::rename(&old, &self.target).is_err());
+            return Err(in_target(error));
         }
-        Ok(self.target)
+        Ok(self.target.clone())
     }
 
-    fn take_scratch(&mut self) -> Result<TempDir> {
+    /// A hidden folder beside the target, which is deleted on drop.
+    fn scratch(&self) -> Result<TempDir> {
         let parent = self.target.parent().unwrap_or(&self.target);
-        let make = || tempfile::Builder::new().prefix(".clinpred-").tempdir_in(parent);
-        self.scratch.take().map_or_else(make, Ok).map_err(Error::about(&self.target))
+        let scratch = tempfile::Builder::new().prefix(".clinpred-").tempdir_in(parent);
+        scratch.map_err(Error::about(&self.target))
     }
 
     /// Passes if replacing the target would lose nothing but an earlier run's untouched files.
@@ -126,7 +128,7 @@ impl Folder {
             let name = name.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
             match ours.as_ref().map(|files| files.get(&name)) {
                 Some(None) if name == Manifest::NAME => {}
-                Some(Some(written)) if *written == hash(entry.path())? => {}
+                Some(Some(written)) if *written == hash_file(entry.path())? => {}
                 Some(Some(_)) => {
                     return Err(self.refuse(format!("{name} has been edited since it was written")));
                 }

@@ -40,7 +40,11 @@ impl Manifest {
         seconds: f64,
     ) -> Result<Manifest> {
         let ends = stages.iter().skip(1).map(|(_, start)| *start).chain([seconds]);
-        let input = |path: &PathBuf| Ok((folder.shorten(path).display().to_string(), hash(path)?));
+        let input = |path: &PathBuf| {
+            Ok((folder.shorten(path).display().to_string(), folder.open(path, hash_file)?))
+        };
+        let file =
+            |(name, bytes): (&String, _)| (name.clone(), format!("{:x}", Sha256::digest(bytes)));
         Ok(Manifest {
             clinpred: env!("CARGO_PKG_VERSION").into(),
             threads: rayon::current_num_threads(),
@@ -51,12 +55,12 @@ impl Manifest {
                 .map(|((stage, start), end)| Timing { stage: stage.clone(), seconds: end - start })
                 .collect(),
             inputs: inputs.iter().map(input).collect::<Result<_>>()?,
-            files: folder.hashes()?,
+            files: folder.files.iter().map(file).collect(),
         })
     }
 }
 
-pub(super) fn hash(path: &Path) -> Result<String> {
+pub(super) fn hash_file(path: &Path) -> Result<String> {
     let mut hasher = Sha256::new();
     let copied =
         std::fs::File::open(path).and_then(|mut file| std::io::copy(&mut file, &mut hasher));

@@ -8,6 +8,7 @@ use std::sync::Mutex;
 use std::time::Instant;
 
 use cp_data::{Schema, Table};
+use cp_io::{Gaps, Reading};
 use cp_study::{Outcome, Progress, Protocol, Registry, Study, Subject};
 use folder::Folder;
 use manifest::Manifest;
@@ -54,42 +55,46 @@ impl Run {
         Run { listener: Box::new(listener), ..self }
     }
 
-    /// Adds a table to the folder as a CSV file, and gives the path by which a protocol reads it.
+    /// Adds a table to the folder as a CSV file, and gives the path by which this run reads it.
     pub fn attach(&mut self, name: &str, table: &Table) -> Result<PathBuf> {
-        self.folder.write(name, &csv(table)?)
+        Ok(self.folder.add(name, csv(table)?))
     }
 
     /// Notes a file that the run is made from, and refuses it if the results would replace it.
     pub fn input(&mut self, path: &Path) -> Result<PathBuf> {
-        let path = path.canonicalize().map_err(Error::about(path))?;
-        self.folder.spare(&path)?;
+        let mut path = path.to_owned();
+        if self.folder.get(&path).is_none() {
+            path = path.canonicalize().map_err(Error::about(&path))?;
+            self.folder.spare(&path)?;
+        }
         if !self.inputs.contains(&path) {
             self.inputs.push(path.clone());
         }
         Ok(path)
     }
 
+    /// Reads a file, which may be an [attached](Run::attach) one, as [`read_cohort`] does.
+    pub fn read(&self, path: &Path, protocol: &Protocol) -> Result<Reading> {
+        self.folder.open(path, |path| read_cohort(path, protocol))
+    }
+
     /// Reads the protocol's files and runs it.
     pub fn study(&mut self, protocol: &Protocol) -> Result<&Outcome> {
         let (protocol, data) = self.locate(protocol)?;
-        let reading = read_cohort(&data, &protocol)?;
+        let reading = self.read(&data, &protocol)?;
         let listener = |progress: Progress| self.report(progress);
         let mut study = Study::new(&protocol)
             .with_registry(self.registry.clone())
             .with_notes(reading.notes)
             .with_progress(&listener);
-        for cohort in &protocol.validation.external {
-            // Its columns are typed as the development file's, whatever few values they hold.
-            let options = cohort.read.clone().inheriting(&protocol.read);
-            let built = protocol.cohort.build(&reading.table).map_err(Error::about(&data))?;
-            let mut predictors =
-                built.cohort.predictors().names().map(String::from).collect::<Vec<_>>();
-            predictors.retain(|name| !protocol.validation.scores.contains(name));
-            let schema = Schema::of(&built.raw.select(protocol.cohort.recipe(predictors).inputs)?);
-            study = study.with_external(
-                &cohort.name,
-                cp_io::read_as(&cohort.data, &options, &schema)?.table,
-            );
+        if !protocol.validation.external.is_empty() {
+            let schema = external_schema(&protocol, &reading.table).map_err(Error::about(&data))?;
+            for cohort in &protocol.validation.external {
+                let options = cohort.read.clone().inheriting(&protocol.read);
+                let read = |path: &Path| Ok(cp_io::read_as(path, &options, &schema, Gaps::Drop)?);
+                study =
+                    study.with_external(&cohort.name, self.folder.open(&cohort.data, read)?.table);
+            }
         }
         let outcome = study.run(&reading.table).map_err(Error::about(&data))?;
         Ok(self.outcomes.push_mut(outcome))
@@ -99,10 +104,12 @@ impl Run {
     pub fn validate(&mut self, protocol: &Protocol, subject: Subject) -> Result<&Outcome> {
         let (mut protocol, data) = self.locate(protocol)?;
         let reading = match subject {
-            Subject::Model(model, _) => read_patients(&data, &protocol.read, model)?,
+            Subject::Model(model, _) => self
+                .folder
+                .open(&data, |path| read_patients(path, &protocol.read, model, Gaps::Drop))?,
             Subject::Risks(column) => {
                 protocol.cohort.predictors = Some(vec![column.into()]);
-                read_cohort(&data, &protocol)?
+                self.read(&data, &protocol)?
             }
         };
         let listener = |progress: Progress| self.report(progress);
@@ -118,7 +125,7 @@ impl Run {
         for file in cp_report::render(
             &self.outcomes.iter().map(|outcome| &outcome.results).collect::<Vec<_>>(),
         )? {
-            self.folder.write(&file.path, &file.bytes)?;
+            self.folder.add(&file.path, file.bytes);
         }
         let several = self.outcomes.len() > 1;
         for (number, Outcome { results, model, predictions, mut protocol }) in
@@ -141,7 +148,7 @@ impl Run {
                 files.push(("study.toml", protocol.to_toml()?.into_bytes()));
             }
             for (name, bytes) in files {
-                self.folder.write(&format!("{prefix}{name}"), &bytes)?;
+                self.folder.add(&format!("{prefix}{name}"), bytes);
             }
         }
         self.report(Progress { stage: "Report", done: 1, total: 1 });
@@ -152,7 +159,8 @@ impl Run {
             &stages,
             self.started.elapsed().as_secs_f64(),
         )?;
-        self.folder.commit(&manifest)
+        self.folder.add(Manifest::NAME, serde_json::to_vec_pretty(&manifest)?);
+        self.folder.commit()
     }
 
     /// The protocol with the full paths of its files, and that of its cohort.
@@ -174,6 +182,15 @@ impl Run {
         }
         (self.listener)(progress);
     }
+}
+
+/// The columns that an external cohort needs, typed as those of the development `table` are,
+/// whatever few values they hold there.
+fn external_schema(protocol: &Protocol, table: &Table) -> Result<Schema> {
+    let built = protocol.cohort.build(table)?;
+    let mut predictors: Vec<String> = built.cohort.predictors().names().map(Into::into).collect();
+    predictors.retain(|name| !protocol.validation.scores.contains(name));
+    Ok(Schema::of(&built.raw.select(protocol.cohort.recipe(predictors).inputs)?))
 }
 
 fn csv(table: &Table) -> Result<Vec<u8>> {

@@ -5,7 +5,9 @@ use std::fs;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::scene::{LOGISTIC, Scene, study};
+use clinpred::{Run, load_protocol};
+
+use crate::scene::{LOGISTIC, Scene, cohort, study};
 
 /// Every file and folder of the scene, hidden ones too, with its contents.
 fn snapshot(scene: &Scene) -> BTreeMap<PathBuf, Option<Vec<u8>>> {
@@ -34,6 +36,21 @@ fn a_failed_or_killed_run_leaves_earlier_results_whole() {
     run.kill().unwrap();
     assert!(!run.wait().unwrap().success());
     assert!(snapshot(&scene) == before);
+}
+
+#[test]
+fn nothing_is_on_disk_before_a_run_finishes() {
+    let scene = Scene::new();
+    let before = snapshot(&scene);
+    let mut run = Run::new(&scene.path("out")).unwrap();
+    let mut protocol = load_protocol(&scene.path("study.toml"), &Default::default()).unwrap();
+    protocol.data = Some(run.attach("attached.csv", &cohort(2)).unwrap());
+    run.study(&protocol).unwrap();
+    assert!(snapshot(&scene) == before);
+
+    run.finish().unwrap();
+    scene.succeeds("run out/study.toml --out again");
+    assert!(scene.text("again/results.json") == scene.text("out/results.json"));
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! Each mistake gets its cause and its remedy, and no backtrace.
 
-use crate::scene::{LOGISTIC, Scene, study};
+use clinpred::data::Column;
+
+use crate::scene::{LOGISTIC, Scene, assert_holds, cohort, numbers, study};
 
 #[test]
 fn mistakes_in_the_data() {
@@ -30,7 +32,7 @@ fn mistakes_in_a_study_file() {
     let scene = Scene::new();
     scene.write("typo.toml", study(LOGISTIC).replace("bootstraps", "bootsraps"));
     scene.refuses("run typo.toml", &["typo.toml: line 3", "did you mean `bootstraps`"]);
-    scene.refuses("run study.toml --exclude age", &["put those settings in it"]);
+    scene.refuses("run study.toml --exclude age", &["put those settings in it", "[read]"]);
 }
 
 #[test]
@@ -42,4 +44,25 @@ fn a_file_that_is_no_model() {
     scene.refuses("predict cohort.csv out/model.json", &["cohort.csv", "not a usable model"]);
     scene.refuses("serve out/results.json --port 0", &["results.json", "model.json"]);
     scene.refuses("serve out --port 0", &["out: it is a folder"]);
+}
+
+#[test]
+fn inspect_shows_the_file_and_then_every_faulty_column() {
+    let scene = Scene::new();
+    scene.write("ward.csv", "age,crp,seen\n71,3.5,01/02/2024\n58,ND,\n64,12.25,\n");
+    let output = scene.command("inspect ward.csv").output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert_holds(&String::from_utf8_lossy(&output.stdout), &["3 rows, 3 columns"]);
+    let faults = ["column `crp`", "`ND` in row 3", "--missing", "column `seen`", "--date-order"];
+    assert_holds(&String::from_utf8_lossy(&output.stderr), &faults);
+    scene.refuses("inspect ward.csv --json", &["column `crp`"]);
+}
+
+#[test]
+fn a_run_points_out_a_code_that_it_took_for_a_number() {
+    let (scene, patients) = (Scene::new(), cohort(1));
+    let mut ages = numbers(&patients, "age");
+    ages[..3].fill(999.0);
+    scene.write_table("cohort.csv", &patients.with_column(Column::numeric("age", ages)).unwrap());
+    assert_holds(&scene.succeeds("run study.toml"), &["Worth a look: column `age`", "999"]);
 }

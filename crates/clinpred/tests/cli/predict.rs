@@ -5,7 +5,7 @@ use std::fs;
 use clinpred::data::{Table, sigmoid};
 use testkit::assert_all_close;
 
-use crate::scene::{BOOST, LOGISTIC, ROWS, Scene, cohort, numbers};
+use crate::scene::{BOOST, LOGISTIC, ROWS, Scene, assert_holds, cohort, numbers};
 
 /// Each row's base plus its SHAP values.
 fn totals(explained: &Table) -> Vec<f64> {
@@ -45,6 +45,9 @@ fn an_empty_row_moves_no_risk_to_another_patient() {
     let [a, none, b] = risks(&format!("{young}NA,NA,NA,NA\n{old}"), "")[..] else { panic!() };
     let gappy = format!(",,,\n{young},,,\n{old}\n");
     assert_eq!(risks(&gappy, ""), [none, a, none, b]);
+    assert_eq!(risks(&format!("{young},,,\n"), ""), [a, none]);
+    let noted = scene.command("predict out/model.json new.csv").output().unwrap().stderr;
+    assert_holds(&String::from_utf8_lossy(&noted), &["1 row(s) without values, first row 3"]);
     assert_eq!(risks(&gappy, " --skip-rows 2"), [a, none, b]);
     assert_eq!(risks(&format!("{young}age,CRP [mg/L],albumin,côté\n{old}"), ""), [a, none, b]);
 }

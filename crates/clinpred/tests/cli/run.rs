@@ -143,7 +143,8 @@ fn init_prints_a_study_that_runs_from_any_folder() {
 
 #[test]
 fn the_examples_that_init_prints_are_valid() {
-    let printed = Scene::new().succeeds("init cohort.csv --outcome died");
+    let printed =
+        Scene::new().succeeds("init cohort.csv --outcome died --missing 99 --patient patient");
     let is_setting = |line: &&str| line.starts_with('[') || line.split(' ').nth(1) == Some("=");
     let lines =
         printed.lines().map(|line| line.strip_prefix("# ").filter(is_setting).unwrap_or(line));
@@ -158,12 +159,14 @@ fn the_examples_that_init_prints_are_valid() {
 }
 
 #[test]
-fn an_external_cohort_is_found_beside_the_study_file() {
+fn an_external_cohort_is_found_beside_the_study_file_and_read_in_its_own_way() {
     let scene = Scene::new();
-    let external = "bootstraps = 40, external = [{ name = 'Elsewhere', data = 'other.csv' }]";
+    let external = "bootstraps = 40, external = [{ name = 'Elsewhere', data = 'other.csv', read.skip_rows = [123] }]";
     scene.write("site/study.toml", study(LOGISTIC).replace("bootstraps = 40", external));
     scene.write("site/cohort.csv", scene.text("cohort.csv"));
     scene.write_table("site/other.csv", &cohort(2));
+    scene.write("site/other.csv", scene.text("site/other.csv") + ",,,,,\nTotal,,,,,40\n");
     scene.succeeds("run site/study.toml --out out");
-    assert_eq!(scene.json("out/results.json")["evaluations"][1]["name"], "Elsewhere");
+    let set = &scene.json("out/results.json")["evaluations"][1];
+    assert_eq!([&set["name"], &set["all"]["rows"]], [&json!("Elsewhere"), &json!(ROWS)]);
 }

@@ -10,13 +10,13 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::records::Records;
 use super::{bad_option, encoding_named};
-use crate::layout::{Grid, Layout};
+use crate::layout::{Gaps, Grid, Layout};
 use crate::{Error, Result, limits};
 
 /// The size of the samples from which the encoding and the separator are found.
 const SAMPLE_BYTES: usize = 1 << 16;
 
-pub fn read(path: &Path, options: &ReadOptions) -> Result<Grid> {
+pub fn read(path: &Path, options: &ReadOptions, gaps: Gaps) -> Result<Grid> {
     let mut file = File::open(path)?;
     let encoding = encoding_named(match &options.encoding {
         Some(name) => name,
@@ -36,7 +36,7 @@ pub fn read(path: &Path, options: &ReadOptions) -> Result<Grid> {
     let declared = declared_separator(&sample);
     let separator = separator(&sample, declared, options)?;
 
-    let mut layout = Layout::new(options, true);
+    let mut layout = Layout::new(options, true, gaps);
     layout.notes.file(ReadRule::Encoding, usize::from(encoding != UTF_8), encoding.name());
     let mut records = Records::new(Cursor::new(sample).chain(text), separator);
     if declared.is_some() {

@@ -18,13 +18,13 @@ use std::path::Path;
 use cp_data::ReadOptions;
 use encoding_rs::Encoding;
 
-use crate::layout::Grid;
+use crate::layout::{Gaps, Grid};
 use crate::{Error, Result, limits};
 
-type Reader = fn(&Path, &ReadOptions) -> Result<Grid>;
+type Reader = fn(&Path, &ReadOptions, Gaps) -> Result<Grid>;
 
 /// Reads a file in the format that its first bytes show, whatever its name.
-pub fn read(path: &Path, options: &ReadOptions) -> Result<Grid> {
+pub fn read(path: &Path, options: &ReadOptions, gaps: Gaps) -> Result<Grid> {
     if !path.metadata()?.is_file() {
         return Err(Error::Format("a folder, a pipe or a device"));
     }
@@ -33,7 +33,7 @@ pub fn read(path: &Path, options: &ReadOptions) -> Result<Grid> {
     File::open(path)?.take(128).read_to_end(&mut start)?;
     let (format, reader) = format(&start)?;
     // A damaged file must not bring the caller down through a fault in a format's library.
-    catch_unwind(|| reader(path, options))
+    catch_unwind(|| reader(path, options, gaps))
         .unwrap_or_else(|_| Err(damaged("its structure is broken")))
         .map_err(|error| match error {
             Error::Damaged { cause, .. } => Error::Damaged { format, cause },

@@ -10,11 +10,11 @@ use sas7bdat::{CellValue, Dataset, ValueKey, ValueLabel};
 
 use super::cases::{Cases, SECONDS_A_DAY, YEAR_1960, date};
 use super::{damaged, encoding_named};
-use crate::layout::{Cell, Grid};
+use crate::layout::{Cell, Gaps, Grid};
 use crate::{Error, Result};
 
 /// Value labels come from a catalogue beside the file: its namesake, or else `formats.sas7bcat`.
-pub fn read_data_set(path: &Path, options: &ReadOptions) -> Result<Grid> {
+pub fn read_data_set(path: &Path, options: &ReadOptions, _: Gaps) -> Result<Grid> {
     let mut data = Dataset::open(path).map_err(damaged)?;
     let catalogues = [path.with_extension("sas7bcat"), path.with_file_name("formats.sas7bcat")];
     if let Some(catalogue) = catalogues.iter().find(|catalogue| catalogue.is_file()) {
@@ -63,7 +63,7 @@ fn cell<'a>(value: &CellValue<'a>) -> Cell<'a> {
 }
 
 /// A file with several data sets needs `--sheet`, as a workbook does.
-pub fn read_transport(path: &Path, options: &ReadOptions) -> Result<Grid> {
+pub fn read_transport(path: &Path, options: &ReadOptions, _: Gaps) -> Result<Grid> {
     // The format has no count of rows, but is made of whole 80-byte records.
     if !path.metadata()?.len().is_multiple_of(80) {
         return Err(damaged("it is cut short"));

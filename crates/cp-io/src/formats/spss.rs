@@ -15,11 +15,11 @@ use cp_data::{ReadOptions, ReadRule};
 use super::cases::{Cases, SECONDS_A_DAY, date};
 use super::damaged;
 use crate::Result;
-use crate::layout::{Cell, Grid};
+use crate::layout::{Cell, Gaps, Grid};
 
 const BATCH_ROWS: usize = 1024;
 
-pub fn read(path: &Path, options: &ReadOptions) -> Result<Grid> {
+pub fn read(path: &Path, options: &ReadOptions, _: Gaps) -> Result<Grid> {
     let file = BufReader::new(File::open(path)?);
     let mut scanner = ambers::scan_sav_from_reader(file, BATCH_ROWS).map_err(damaged)?;
     let metadata = scanner.metadata().clone();

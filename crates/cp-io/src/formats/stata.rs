@@ -11,9 +11,9 @@ use dta::stata::temporal::TemporalKind;
 use super::cases::{Cases, SECONDS_A_DAY, YEAR_1960, date};
 use super::{damaged, encoding_named};
 use crate::Result;
-use crate::layout::{Cell, Grid};
+use crate::layout::{Cell, Gaps, Grid};
 
-pub fn read(path: &Path, options: &ReadOptions) -> Result<Grid> {
+pub fn read(path: &Path, options: &ReadOptions, _: Gaps) -> Result<Grid> {
     let mut reader = DtaReader::new();
     if let Some(name) = &options.encoding {
         reader = reader.encoding(encoding_named(name)?);

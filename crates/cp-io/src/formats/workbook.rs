@@ -9,12 +9,12 @@ use cp_data::{ReadOptions, ReadRule, did_you_mean};
 
 use super::sheet::Sheet;
 use super::{check_size, damaged};
-use crate::layout::{Cell, Grid, Layout};
+use crate::layout::{Cell, Gaps, Grid, Layout};
 use crate::{Error, Result, limits};
 
 type Workbook<'a> = Sheets<Cursor<&'a [u8]>>;
 
-pub fn read(path: &Path, options: &ReadOptions) -> Result<Grid> {
+pub fn read(path: &Path, options: &ReadOptions, gaps: Gaps) -> Result<Grid> {
     check_size(path, limits::WORKBOOK_BYTES, "bytes in a workbook")?;
     let bytes = std::fs::read(path)?;
     if let Ok(archive) = zip::ZipArchive::new(Cursor::new(&bytes)) {
@@ -26,7 +26,7 @@ pub fn read(path: &Path, options: &ReadOptions) -> Result<Grid> {
     let mut workbook = calamine::open_workbook_auto_from_rs(Cursor::new(&bytes[..]))
         .map_err(|_| damaged("it is damaged, has a password or is another kind of file"))?;
 
-    let mut layout = Layout::new(options, false);
+    let mut layout = Layout::new(options, false, gaps);
     let name = match &options.sheet {
         Some(name) => named(&workbook, name)?,
         None => {

@@ -40,10 +40,14 @@ impl<'a> Cell<'a> {
 }
 
 /// What an entry of [`Cells::values`] stands for.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Form {
     /// Itself; NaN for an empty cell.
     Number,
+    /// Itself, written as `250.1`.
+    OneDecimal,
+    /// Itself, written as `250.10`, which as a code is another.
+    TwoDecimals,
     /// Itself, written as `1.234`, where the point might separate thousands.
     ThreeDecimals,
     /// The index of one of [`Cells::texts`].
@@ -94,7 +98,7 @@ impl Cells {
     #[inline(always)]
     pub fn push_tiny(&mut self, bytes: [u8; 8], length: usize) -> bool {
         let Some((value, decimals)) = tiny_decimal(bytes, length) else { return false };
-        let form = self.form(value, decimals.is_some(), decimals == Some(3));
+        let form = self.form(value, decimals);
         self.values.push(value);
         self.forms.push(form);
         true
@@ -114,19 +118,24 @@ impl Cells {
         if text.is_empty() {
             return Some((f64::NAN, Form::Number));
         }
-        let (value, point) = (plain_number(text)?, text.contains('.'));
-        let three_decimals = matches!(text.as_bytes(), [.., b'.', _, b'0'..=b'9', _]);
-        Some((value, self.form(value, point, three_decimals)))
+        let value = plain_number(text)?;
+        let digits = text.bytes().rev().take_while(u8::is_ascii_digit).count();
+        let decimals = match text.as_bytes()[..text.len() - digits] {
+            [.., b'.'] => Some(digits),
+            _ => text.contains('.').then_some(0),
+        };
+        Some((value, self.form(value, decimals)))
     }
 
-    /// The form of a plain number, noting what its point shows.
+    /// The form of a plain number with this many digits after its point, noting what that shows.
     #[inline(always)]
-    fn form(&mut self, value: f64, point: bool, three_decimals: bool) -> Form {
-        if three_decimals && (1.0..1000.0).contains(&value.abs()) {
+    fn form(&mut self, value: f64, decimals: Option<usize>) -> Form {
+        if decimals == Some(3) && (1.0..1000.0).contains(&value.abs()) {
             return Form::ThreeDecimals;
         }
-        self.has_decimal_point |= point;
-        Form::Number
+        self.has_decimal_point |= decimals.is_some();
+        const FORMS: [Form; 4] = [Form::Number, Form::OneDecimal, Form::TwoDecimals, Form::Number];
+        FORMS[decimals.unwrap_or(0).min(3)]
     }
 
     /// Counts a text that has been seen before.

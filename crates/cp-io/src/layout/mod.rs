@@ -24,12 +24,24 @@ pub type Record<'a> = (usize, Fields<'a>);
 /// How many rows are looked at to find the header.
 const HEAD_ROWS: usize = 100;
 
+/// What becomes of a row among the patients that is empty or repeats the header.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gaps {
+    /// It is left out, with a note.
+    Drop,
+    /// It stays, with every value missing, so that the table lines up with the file.
+    Keep,
+}
+
 /// Takes a file's rows in order and builds their [`Grid`].
 pub struct Layout<'a> {
     options: &'a ReadOptions,
     skipped: HashSet<usize>,
     /// Whether cells are placed by separators, so that a row of another length is out of line.
     delimited: bool,
+    gaps: Gaps,
+    /// The last row that a text file spells out as empty fields.
+    last_empty: usize,
     head: Vec<Row>,
     body: Option<Body>,
     pub notes: Notes,
@@ -45,12 +57,14 @@ struct Body {
 }
 
 impl<'a> Layout<'a> {
-    pub fn new(options: &'a ReadOptions, delimited: bool) -> Layout<'a> {
+    pub fn new(options: &'a ReadOptions, delimited: bool, gaps: Gaps) -> Layout<'a> {
         let skipped = options.skip_rows.iter().copied().collect();
         Layout {
             options,
             skipped,
             delimited,
+            gaps,
+            last_empty: 0,
             head: Vec::new(),
             body: None,
             notes: Notes::default(),
@@ -67,6 +81,9 @@ impl<'a> Layout<'a> {
     /// Notes a row, holds it back with the head, or adds it to the `patients`.
     fn sort<'r>(&mut self, (row, cells): Record<'r>, patients: &mut Vec<Record<'r>>) -> Result<()> {
         if cells.iter().all(|cell| cell.is_empty()) {
+            if self.delimited && (cells.len() > 1 || cells.get(0) == Cell::EMPTY) {
+                self.last_empty = row;
+            }
             return Ok(());
         }
         if self.skipped.contains(&row) {
@@ -92,9 +109,14 @@ impl<'a> Layout<'a> {
         if self.body.is_none() {
             self.start()?;
         }
+        let mut trailing = Vec::new();
+        if self.gaps == Gaps::Keep {
+            self.pass_to(self.last_empty + 1, &mut trailing)?;
+        }
         let mut grid = self.body.ok_or(Error::Empty)?.grid;
         grid.notes = self.notes;
         totals::check(&grid, self.options)?;
+        grid.extend(&trailing)?;
         Ok(grid)
     }
 
@@ -121,22 +143,30 @@ impl<'a> Layout<'a> {
         )
     }
 
+    /// Deals with the empty rows between the last that had cells and this one.
+    fn pass_to(&mut self, row: usize, patients: &mut Vec<Record>) -> Result<()> {
+        let Some(body) = &mut self.body else { return Ok(()) };
+        let empty = std::mem::replace(&mut body.last_row, row) + 1..row;
+        limits::check(patients.len() + empty.len(), limits::ROWS, "rows")?;
+        for row in empty.filter(|row| !self.skipped.contains(row)) {
+            // With a single column, this is how a missing value looks.
+            if self.gaps == Gaps::Keep || body.widths[0] == 1 {
+                patients.push((row, Fields::Cells(&[])));
+            } else {
+                self.notes.file(ReadRule::EmptyRows, 1, row);
+            }
+        }
+        Ok(())
+    }
+
     fn add<'r>(
         &mut self,
         (row, mut cells): Record<'r>,
         patients: &mut Vec<Record<'r>>,
     ) -> Result<()> {
-        let Some(body) = &mut self.body else { return Ok(()) };
+        self.pass_to(row, patients)?;
+        let Some(body) = &self.body else { return Ok(()) };
         let [named, usual] = body.widths;
-        for empty in (body.last_row + 1..row).filter(|row| !self.skipped.contains(row)) {
-            // With a single column, this is how a missing value looks.
-            match named {
-                1 => patients.push((empty, Fields::Cells(&[]))),
-                _ => self.notes.file(ReadRule::EmptyRows, 1, empty),
-            }
-        }
-        body.last_row = row;
-
         let width = body.header.len();
         if self.delimited && cells.len() != width {
             // Only a separator that ends most rows, or only the header, is harmless.
@@ -148,8 +178,11 @@ impl<'a> Layout<'a> {
         }
         let is_name = |at| cells.get(at) == body.header[at];
         if named > 1 && cells.len() >= named && (0..named).all(is_name) {
-            self.notes.file(ReadRule::RepeatedHeader, 1, row);
-            return Ok(());
+            if self.gaps == Gaps::Drop {
+                self.notes.file(ReadRule::RepeatedHeader, 1, row);
+                return Ok(());
+            }
+            cells = Fields::Cells(&[]);
         }
         patients.push((row, cells));
         Ok(())

@@ -11,8 +11,17 @@ use crate::spelling::Token;
 
 const NOT_A_DATE: &str = "the column holds dates, so write it like 2024-01-31, or declare it with \
                           --missing, or read the column as labels with --categorical";
+/// A form takes no options, so this is the remedy for every fault.
+const IN_A_FORM: &str = "write the date like 2024-01-31, or leave the field empty";
 
 pub fn read(survey: &mut Survey, context: &Context, notes: &mut Notes) -> Result<Vec<f64>, Fault> {
+    days(survey, context, notes).map_err(|fault| match context.is_form {
+        true => Fault { remedy: IN_A_FORM.into(), ..fault },
+        false => fault,
+    })
+}
+
+fn days(survey: &mut Survey, context: &Context, notes: &mut Notes) -> Result<Vec<f64>, Fault> {
     let cells = &survey.cells;
     let is_number =
         |&index: &usize| cells.forms[index] != Form::Text && !cells.values[index].is_nan();

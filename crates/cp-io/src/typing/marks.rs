@@ -78,7 +78,8 @@ pub fn is_decimal(mark: Decimal, survey: &Survey, context: &Context) -> Option<b
 /// The size of the largest number that has only one reading.
 fn largest(survey: &Survey) -> Option<f64> {
     let cells = survey.cells.values.iter().zip(&survey.cells.forms);
-    let plain = cells.filter(|(x, form)| **form == Form::Number && !x.is_nan()).map(|(&x, _)| x);
+    let plain = cells.filter(|(_, form)| !matches!(form, Form::ThreeDecimals | Form::Text));
+    let plain = plain.map(|(&x, _)| x).filter(|x| !x.is_nan());
     let spelled = survey.entries().filter_map(|entry| match entry.token.numeral()? {
         Numeral::Clear { value, .. } => Some(*value),
         Numeral::Unclear { .. } => None,

@@ -68,34 +68,37 @@ pub fn table(
     let marks = if is_form { Marks::default() } else { Marks::of_file(&surveys) };
     let context = Context { options, marks, has_semicolons, is_form };
 
-    let tolerated: Vec<bool> = surveys.iter().map(|s| request(&s.cells.name).tolerated).collect();
-    let read = |(mut survey, tolerated): (Survey, bool)| -> Result<(Column, Notes)> {
-        let name = survey.cells.name.clone();
-        let mut own_notes = Notes::default();
-        let values = match values(&mut survey, &context, &mut own_notes) {
-            Ok(values) => values,
-            Err(Fault { index, text, remedy }) => {
-                let (row, value) = (rows[index], format!("`{}`", excerpt(&text)));
-                if !tolerated {
-                    return Err(cp_data::Error::Value { row, column: name, value, remedy }.into());
+    let requests: Vec<Request> = surveys.iter().map(|s| request(&s.cells.name)).collect();
+    let read =
+        |(mut survey, Request { kind, tolerated }): (Survey, Request)| -> Result<(Column, Notes)> {
+            let name = survey.cells.name.clone();
+            let mut own_notes = Notes::default();
+            let values = match values(&mut survey, kind.is_some(), &context, &mut own_notes) {
+                Ok(values) => values,
+                Err(Fault { index, text, remedy }) => {
+                    let (row, value) = (rows[index], format!("`{}`", excerpt(&text)));
+                    if !tolerated {
+                        return Err(
+                            cp_data::Error::Value { row, column: name, value, remedy }.into()
+                        );
+                    }
+                    let example = format!("cannot use {value} in row {row}; {remedy}");
+                    own_notes = Notes::default();
+                    own_notes.add(Note {
+                        rule: ReadRule::Unreadable,
+                        column: Some(name.clone()),
+                        count: 1,
+                        example,
+                    });
+                    Values::Categorical(labels::read(&survey, false, &mut own_notes))
                 }
-                let example = format!("cannot use {value} in row {row}; {remedy}");
-                own_notes = Notes::default();
-                own_notes.add(Note {
-                    rule: ReadRule::Unreadable,
-                    column: Some(name.clone()),
-                    count: 1,
-                    example,
-                });
-                Values::Categorical(labels::read(&survey, &mut own_notes))
-            }
+            };
+            Ok((Column::new(&name, values), own_notes))
         };
-        Ok((Column::new(&name, values), own_notes))
-    };
     // A few rows are not worth waking other threads for.
     let together = if rows.len() < 1000 { usize::MAX } else { 1 };
     let typed: Vec<_> =
-        surveys.into_par_iter().zip(tolerated).with_min_len(together).map(read).collect();
+        surveys.into_par_iter().zip(requests).with_min_len(together).map(read).collect();
     let mut columns = Vec::new();
     for result in typed {
         let (column, own_notes) = result?;
@@ -107,12 +110,13 @@ pub fn table(
 
 fn values(
     survey: &mut Survey,
+    for_model: bool,
     context: &Context,
     notes: &mut Notes,
 ) -> std::result::Result<Values, Fault> {
     Ok(match survey.kind.unwrap_or_else(|| Kind::infer(survey, notes)) {
         Kind::Numbers => Values::Numeric(numbers::read(survey, context, notes)?),
         Kind::Dates => Values::Date(dates::read(survey, context, notes)?),
-        Kind::Labels => Values::Categorical(labels::read(survey, notes)),
+        Kind::Labels => Values::Categorical(labels::read(survey, for_model, notes)),
     })
 }

@@ -1,5 +1,9 @@
-"""Writes one invented ward in each binary format. Needs pandas, openpyxl, pyreadstat and xlwt."""
+"""Writes one invented ward in each binary format.
 
+Needs pandas, openpyxl, pyreadstat, xlwt and LibreOffice.
+"""
+
+import subprocess
 from datetime import date
 from pathlib import Path
 
@@ -39,6 +43,7 @@ for version, long_strings in [(114, None), (118, ["ward"])]:
     )
 pyreadstat.write_xport(labelled, HERE / "ward.xpt", file_format_version=5)
 labelled.to_excel(HERE / "ward.xlsx", index=False)
+subprocess.run(["soffice", "--headless", "--convert-to", "ods", "ward.xlsx"], cwd=HERE, check=True)
 
 book = xlwt.Workbook()
 sheet = book.add_sheet("ward")

@@ -29,6 +29,13 @@ fn what_is_interpreted_is_counted() {
         ("0|1|2|>2", "categorical 0|1|2|>2", NumbersAsLabels, 3),
         ("1|2|3a|1.0", "categorical 1|2|3a|1", NumbersAsLabels, 3),
         ("414|250.8|V57|038|E878|38", "categorical 414|250.8|V57|038|E878|38", NumbersAsLabels, 4),
+        (
+            "250.1|250.10|V57|V57|250.00|250",
+            "categorical 250.1|250.10|V57|V57|250.00|250",
+            Spelling,
+            0,
+        ),
+        ("428.0|428|V57|V57|0.5|0.50", "categorical 428|428|V57|V57|0.5|0.5", Spelling, 0),
         ("007|12|１３|1e3", "numeric 7|12|13|1000", LeadingZeros, 1),
         ("yes|YES| yes |No|Yes.", "categorical yes|yes|yes|No|yes", Spelling, 2),
         ("AA|Aa|aa", "categorical AA|Aa|aa", Spelling, 0),

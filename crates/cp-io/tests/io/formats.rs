@@ -5,7 +5,7 @@ use std::io::{Cursor, Write};
 use super::*;
 
 /// The same four patients, written by other programs in `files/make.py`.
-pub const WARDS: [&[u8]; 7] = [
+pub const WARDS: [&[u8]; 8] = [
     include_bytes!("../files/ward.sav"),
     include_bytes!("../files/ward.zsav"),
     include_bytes!("../files/ward114.dta"),
@@ -13,6 +13,7 @@ pub const WARDS: [&[u8]; 7] = [
     include_bytes!("../files/ward.xpt"),
     include_bytes!("../files/ward.xlsx"),
     include_bytes!("../files/ward.xls"),
+    include_bytes!("../files/ward.ods"),
 ];
 
 /// An xlsx file of named sheets, each given as lines of cells between bars. `=f=5` is a formula

@@ -1,10 +1,11 @@
 //! Damaged and oversized input gives an error, never a panic.
 
-use cp_io::limits;
+use cp_data::Schema;
+use cp_io::{Gaps, limits};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use super::formats::WARDS;
+use super::formats::{WARDS, workbook};
 use super::*;
 
 pub fn seeded(cases: u32) -> Config {
@@ -52,6 +53,20 @@ fn input_past_a_limit_is_refused() {
     refuses("a,".repeat(limits::COLUMNS + 5), &["20000 columns"]);
     refuses(format!("a,b\n1,2\n3,{}\n", "x".repeat(limits::CELL_BYTES + 1)), &["row 3", "limit"]);
     refuses(format!("a,b\n1,\"{}", "x".repeat(limits::ROW_BYTES + 1)), &["row 2", "limit"]);
+    refuses(format!("a\n1\n{}2\n", "\n".repeat(limits::ROWS + 1)), &["10000000 rows"]);
+
+    let names: Vec<String> = (0..limits::COLUMNS).map(|column| format!("x{column}")).collect();
+    let gap = "\n".repeat(limits::CELLS / limits::COLUMNS);
+    let wide = file(format!("{}\n{gap}{}\n", names.join(","), ["1"; limits::COLUMNS].join(",")));
+    let schema = Schema::of(&read("x0\n1\n").table);
+    let reading = cp_io::read_as(wide, &ReadOptions::default(), &schema, Gaps::Keep);
+    assert_refused(reading, &["1000000000 cells"]);
+
+    // The archive's directory says how large each part is once unpacked.
+    let mut packed = workbook(&[("A", "x|y\n1|2")], "");
+    let entry = packed.windows(4).position(|bytes| bytes == b"PK\x01\x02").unwrap();
+    packed[entry + 24..][..4].copy_from_slice(&(limits::UNPACKED_BYTES as u32).to_le_bytes());
+    refuses(packed, &["4000000000 bytes in an unpacked workbook"]);
 
     // These files are sparse, so they take no room.
     for (start, bytes) in

@@ -1,9 +1,10 @@
 //! Reading by a schema, and writing.
 
 use cp_data::{Column, Schema, Values};
-use cp_io::{Error, read_as, read_record};
+use cp_io::{Error, Gaps, read_as, read_record};
 use proptest::prelude::*;
 
+use super::formats::workbook;
 use super::hostile::seeded;
 use super::*;
 
@@ -12,7 +13,7 @@ fn schema() -> Schema {
 }
 
 fn patients(text: &str) -> Result<Reading> {
-    read_as(file(text), &ReadOptions::default(), &schema())
+    read_as(file(text), &ReadOptions::default(), &schema(), Gaps::Keep)
 }
 
 #[test]
@@ -40,12 +41,49 @@ fn only_the_columns_of_the_model_can_be_at_fault() {
 }
 
 #[test]
-fn a_field_is_refused_by_name() {
+fn kept_gaps_leave_each_patient_in_their_row() {
+    let (header, patient) = ("crp,smoker,diagnosis\n", "3.5,yes,414\n");
+    for (gap, is_kept_at_the_end) in [(",,\n", true), (header, true), ("\n", false), (" \n", false)]
+    {
+        let text = [header, gap, patient, gap, patient, gap].concat();
+        let kept = patients(&text).unwrap();
+        let rows = ["NA,NA,NA\n", patient].repeat(3);
+        let expected = &rows[..4 + usize::from(is_kept_at_the_end)];
+        assert_eq!(csv(&kept.table), format!("{header}{}", expected.concat()), "{gap}");
+        assert_eq!(kept.notes, []);
+
+        let dropped = read_as(file(&text), &ReadOptions::default(), &schema(), Gaps::Drop);
+        assert_eq!(dropped.unwrap().table.row_numbers(), [3, 5]);
+    }
+    let sheet = workbook(&[("A", "crp|smoker|diagnosis\n\n3.5|yes|414")], "");
+    let reading = read_as(file(sheet), &ReadOptions::default(), &schema(), Gaps::Keep);
+    assert_eq!(reading.unwrap().table.row_numbers(), [2, 3]);
+}
+
+#[test]
+fn a_code_keeps_its_level_when_it_comes_alone() {
+    let codes = ["250", "250.0", "250.00", "250.1", "250.10", "36.1", "36.10"];
+    let training =
+        read_with(format!("x\n{}", codes.join("\n")), |o| o.categorical = vec!["x".into()]);
+    let schema = Schema::of(&training.unwrap().table);
+    for code in codes {
+        let alone = read_record([("x", code)], &ReadOptions::default(), &schema).unwrap();
+        assert_eq!(csv(&alone.table), format!("x\n{code}\n"));
+    }
+}
+
+#[test]
+fn a_field_is_refused_by_name_with_no_talk_of_flags() {
+    let schema = Schema::of(&read("crp,seen\n3.5,2024-01-31\n").table);
     let options = ReadOptions { numeric: vec!["crp".into()], ..ReadOptions::default() };
-    for text in ["high", "1,234", "5 mg", "1e999"] {
-        let fields = [("crp", text), ("smoker", "no"), ("diagnosis", "250.8")];
-        let error = read_record(fields, &options, &schema()).unwrap_err();
-        assert!(matches!(error, Error::Field { column, .. } if column == "crp"), "{text}");
+    for name in ["crp", "seen"] {
+        for text in ["high", "1,234", "5 mg", "1e999", "01/02/2024", "2024-02-30"] {
+            let fields =
+                ["crp", "seen"].map(|other| (other, if other == name { text } else { "" }));
+            let error = read_record(fields, &options, &schema).unwrap_err();
+            assert!(!error.to_string().contains("--"), "{error}");
+            assert!(matches!(error, Error::Field { column, .. } if column == name), "{text}");
+        }
     }
 }
 
@@ -77,7 +115,7 @@ proptest! {
             Column::categorical("label", labels),
             Column::new("date", Values::Date(rows.iter().map(|r| scaled(r.3, 86_400.0)).collect())),
         ]).unwrap();
-        let back = read_as(file(csv(&table)), &ReadOptions::default(), &Schema::of(&table));
+        let back = read_as(file(csv(&table)), &ReadOptions::default(), &Schema::of(&table), Gaps::Drop);
         prop_assert_eq!(contents(&back.unwrap().table), contents(&table));
     }
 }

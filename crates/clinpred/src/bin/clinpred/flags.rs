@@ -1,6 +1,6 @@
 //! Flags that several subcommands share.
 
-use std::path::PathBuf;
+use std::path::Path;
 
 use clap::Args;
 use clinpred::data::{DateOrder, Decimal, ReadOptions, Seed};
@@ -43,29 +43,17 @@ pub struct ReadFlags {
 
 impl ReadFlags {
     pub fn options(self) -> ReadOptions {
-        let ReadFlags {
-            sheet,
-            missing,
-            categorical,
-            numeric,
-            decimal,
-            date_order,
-            header_row,
-            skip_rows,
-            separator,
-            encoding,
-        } = self;
         ReadOptions {
-            sheet,
-            missing,
-            categorical,
-            numeric,
-            decimal,
-            date_order,
-            header_row,
-            skip_rows,
-            separator,
-            encoding,
+            sheet: self.sheet,
+            missing: self.missing,
+            categorical: self.categorical,
+            numeric: self.numeric,
+            decimal: self.decimal,
+            date_order: self.date_order,
+            header_row: self.header_row,
+            skip_rows: self.skip_rows,
+            separator: self.separator,
+            encoding: self.encoding,
         }
     }
 }
@@ -74,7 +62,7 @@ impl ReadFlags {
 pub struct CohortFlags {
     /// The outcome's value for the event; needed unless it is 0/1, no/yes or false/true
     #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
-    pub event: Option<String>,
+    event: Option<String>,
     /// The column that identifies patients, if one can have several rows
     #[arg(long, value_name = "COL")]
     patient: Option<String>,
@@ -86,10 +74,17 @@ pub struct CohortFlags {
 }
 
 impl CohortFlags {
+    pub fn has_more_than_seed(&self) -> bool {
+        *self != CohortFlags { seed: self.seed, ..CohortFlags::default() }
+    }
+
     /// The default protocol with these flags.
-    pub fn protocol(self, data: PathBuf, outcome: &str) -> Protocol {
-        let mut protocol =
-            Protocol { data: Some(data), read: self.read.options(), ..Protocol::new(outcome) };
+    pub fn protocol(self, data: &Path, outcome: &str) -> Protocol {
+        let mut protocol = Protocol {
+            data: Some(data.into()),
+            read: self.read.options(),
+            ..Protocol::new(outcome)
+        };
         protocol.seed = self.seed.map_or(protocol.seed, Seed);
         protocol.cohort.event = self.event.as_deref().map(Into::into);
         protocol.cohort.patient = self.patient;

@@ -9,6 +9,12 @@ use serde::Serialize;
 
 use crate::flags::CohortFlags;
 
+const READ_EXAMPLES: [(&str, &str); 3] = [
+    ("missing", r#"["999"]           # further codes for a missing value"#),
+    ("categorical", r#"["ward"]      # categories written as numbers"#),
+    ("skip_rows", "[2]             # rows that are not patients"),
+];
+
 #[derive(clap::Args)]
 pub struct Init {
     /// The data file
@@ -25,7 +31,7 @@ pub struct Init {
 
 impl Init {
     pub fn run(self) -> Result<()> {
-        let mut protocol = self.cohort.protocol(self.data.clone(), &self.outcome);
+        let mut protocol = self.cohort.protocol(&self.data, &self.outcome);
         protocol.cohort.exclude = self.exclude;
         let table = clinpred::read_cohort(&self.data, &protocol)?.table;
         let built = protocol.cohort.build(&table).map_err(Error::about(&self.data))?;
@@ -53,13 +59,16 @@ impl Init {
         let mut read =
             toml::Table::try_from(&protocol.read).map_err(clinpred::data::Error::other)?;
         read.retain(|_, value| value.as_array().is_none_or(|list| !list.is_empty()));
+        // An example of a key that is set would repeat the key once it lost its #.
+        let examples = READ_EXAMPLES.iter().filter(|(key, _)| !read.contains_key(*key));
+        let examples: String = examples.map(|(key, rest)| format!("# {key} = {rest}\n")).collect();
         let path = std::path::absolute(&self.data)?;
         Ok(write!(
             stdout(),
             include_str!("init.toml"),
             data = value(&path)?,
             seed = protocol.seed.0,
-            read = read,
+            read = format!("{read}{examples}"),
             about = about.join("\n"),
             outcome = value(&self.outcome)?,
             event = value(&built.event)?,

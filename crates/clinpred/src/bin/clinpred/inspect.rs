@@ -3,7 +3,10 @@
 use std::io::{Write, stdout};
 use std::path::PathBuf;
 
-use clinpred::data::{CohortPlan, ColumnSummary, Finding, Note, Summary, Suspicion, audit};
+use clinpred::data::{
+    CohortPlan, ColumnSummary, Finding, Note, ReadRule, Summary, Suspicion, audit,
+};
+use clinpred::io::read_tolerating;
 use clinpred::{Error, Result, terminal};
 use serde::Serialize;
 
@@ -36,7 +39,12 @@ struct Inspection {
 
 impl Inspect {
     pub fn run(self) -> Result<()> {
-        let reading = clinpred::io::read(&self.data, &self.read.options())?;
+        // A person is shown the rest of the file and then every faulty column, not just the first.
+        let mut reading = read_tolerating(&self.data, &self.read.options(), |_| !self.json)?;
+        let faults = reading.notes.extract_if(.., |note| note.rule == ReadRule::Unreadable);
+        let faults: Vec<String> = faults
+            .map(|note| format!("column `{}`: {}", note.column.unwrap_or_default(), note.example))
+            .collect();
         let mut findings = audit(&reading.table, None)?;
         if let Some(outcome) = &self.outcome {
             let plan = CohortPlan {
@@ -58,7 +66,11 @@ impl Inspect {
         };
         let text =
             if self.json { serde_json::to_string_pretty(&inspection)? } else { inspection.text() };
-        Ok(writeln!(stdout(), "{text}")?)
+        writeln!(stdout(), "{text}")?;
+        match faults.is_empty() {
+            true => Ok(()),
+            false => Err(Error::about(&self.data)(Error::Usage(faults.join("\n")))),
+        }
     }
 }
 

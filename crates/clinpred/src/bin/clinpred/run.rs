@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clinpred::data::Seed;
-use clinpred::study::{FigureFormat, Registry};
+use clinpred::study::{FigureFormat, Protocol, Registry};
 use clinpred::{Error, Result, load_protocol};
 
 use crate::flags::CohortFlags;
@@ -32,29 +32,16 @@ pub struct RunStudy {
 }
 
 impl RunStudy {
-    pub fn run(mut self) -> Result<()> {
-        let mut protocol =
-            if self.file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml")) {
-                let seed = self.cohort.seed.take();
-                if self.outcome.is_some()
-                    || !self.exclude.is_empty()
-                    || self.cohort != CohortFlags::default()
-                {
-                    return Err(Error::Usage(
-                        "a study file says how to read the cohort; put those settings in it".into(),
-                    ));
-                }
-                let mut protocol = load_protocol(&self.file, &Registry::default())?;
-                protocol.seed = seed.map_or(protocol.seed, Seed);
-                protocol
-            } else {
-                let outcome = self.outcome.ok_or_else(|| {
-                    Error::Usage("name the outcome's column with --outcome".into())
-                })?;
-                let mut protocol = self.cohort.protocol(self.file.clone(), &outcome);
-                protocol.cohort.exclude = self.exclude;
-                protocol
-            };
+    pub fn run(self) -> Result<()> {
+        let is_study = self.file.extension().is_some_and(|end| end.eq_ignore_ascii_case("toml"));
+        let mut protocol = if is_study {
+            self.study_file()?
+        } else {
+            let unnamed = || Error::Usage("name the outcome's column with --outcome".into());
+            let mut protocol = self.cohort.protocol(&self.file, &self.outcome.ok_or_else(unnamed)?);
+            protocol.cohort.exclude = self.exclude;
+            protocol
+        };
         for (wanted, format) in [(self.pdf, FigureFormat::Pdf), (self.png, FigureFormat::Png)] {
             if wanted && !protocol.report.figures.contains(&format) {
                 protocol.report.figures.push(format);
@@ -63,5 +50,16 @@ impl RunStudy {
         crate::write_results(&self.out, |run| {
             run.input(&self.file).and_then(|_| run.study(&protocol))
         })
+    }
+
+    fn study_file(&self) -> Result<Protocol> {
+        if self.outcome.is_some() || !self.exclude.is_empty() || self.cohort.has_more_than_seed() {
+            let message = "a study file says how to read the cohort; put those settings in it, \
+                           under [cohort] or [read]: `--skip-rows 9` is `skip_rows = [9]`";
+            return Err(Error::Usage(message.into()));
+        }
+        let mut protocol = load_protocol(&self.file, &Registry::default())?;
+        protocol.seed = self.cohort.seed.map_or(protocol.seed, Seed);
+        Ok(protocol)
     }
 }

@@ -39,7 +39,7 @@ pub struct Validate {
 
 impl Validate {
     pub fn run(self) -> Result<()> {
-        let mut protocol = self.cohort.protocol(self.data, &self.outcome);
+        let mut protocol = self.cohort.protocol(&self.data, &self.outcome);
         (protocol.validation.subgroups, protocol.validation.scores) = (self.subgroups, self.scores);
         crate::write_results(&self.out, |run| match &self.model {
             None => run.validate(&protocol, Subject::Risks(&self.risk.unwrap_or_default())),
