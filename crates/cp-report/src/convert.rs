@@ -9,7 +9,7 @@ use resvg::tiny_skia::{Pixmap, Transform};
 use resvg::usvg::fontdb::{Database, Family, Query, Weight};
 use resvg::usvg::{FontResolver, Options, Tree};
 
-use crate::{Error, Figure};
+use crate::{Error, Figure, Result};
 
 const PIXELS_PER_INCH: f32 = 96.0;
 const POINTS_PER_INCH: f32 = 72.0;
@@ -27,7 +27,7 @@ static FONTS: LazyLock<Arc<Database>> = LazyLock::new(|| {
 
 impl Figure {
     /// The figure as a one-page vector PDF, with its font embedded.
-    pub fn pdf(&self) -> Result<Vec<u8>, Error> {
+    pub fn pdf(&self) -> Result<Vec<u8>> {
         let (tree, scale) = (self.tree()?, POINTS_PER_INCH / PIXELS_PER_INCH);
         let size = Size::from_wh(tree.size().width() * scale, tree.size().height() * scale);
         let size = size.ok_or("the figure has no size").map_err(Error::encoding("PDF"))?;
@@ -39,7 +39,7 @@ impl Figure {
     }
 
     /// The figure as a PNG of 300 dots per inch.
-    pub fn png(&self) -> Result<Vec<u8>, Error> {
+    pub fn png(&self) -> Result<Vec<u8>> {
         let (tree, scale) = (self.tree()?, DOTS_PER_INCH / PIXELS_PER_INCH);
         let [width, height] =
             [tree.size().width(), tree.size().height()].map(|side| (side * scale) as u32);
@@ -65,7 +65,7 @@ impl Figure {
     }
 
     /// All text is set in the built-in font, so that a figure looks the same on every machine.
-    fn tree(&self) -> Result<Tree, Error> {
+    fn tree(&self) -> Result<Tree> {
         let font_resolver = FontResolver {
             select_font: Box::new(|font, fonts| {
                 let families = &[Family::Name("DejaVu Sans")];

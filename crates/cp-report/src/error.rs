@@ -1,5 +1,8 @@
 //! What can go wrong.
 
+/// A result with this crate's [`Error`].
+pub type Result<T> = std::result::Result<T, Error>;
+
 /// Why a report could not be made.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]

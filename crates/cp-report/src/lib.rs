@@ -12,12 +12,11 @@ mod write;
 
 use cp_study::Results;
 pub use draw::{Colour, Figure};
-pub use error::Error;
-pub use number::interval;
+pub use error::{Error, Result};
 pub use write::{File, file_stem};
 
 /// The files of one report on these studies: `report.html`, `figures/` and `tables/`.
-pub fn render(studies: &[&Results]) -> Result<Vec<File>, Error> {
+pub fn render(studies: &[&Results]) -> Result<Vec<File>> {
     if studies.is_empty() {
         return Err(Error::NoStudy);
     }

@@ -2,7 +2,7 @@
 
 use cp_data::{Code, Derivation};
 
-use super::study::listed;
+use super::words::listed;
 use crate::document::{Style, Table};
 
 /// A row for each derivation, in the order that they ran.

@@ -9,7 +9,7 @@ use crate::figure::{self, Contribution, PatientShap, Series, ShapVariable};
 use crate::number::{count, short};
 use crate::{Colour, Figure};
 
-pub(super) const TITLE: &str = "Explanation";
+const TITLE: &str = "Explanation";
 /// The most variables in a figure of importance.
 const MOST_BARS: usize = 20;
 /// The variables that get a dependence plot.

@@ -2,7 +2,8 @@
 
 use cp_study::SetKind;
 
-use super::study::{Study, counted};
+use super::study::Study;
+use super::words::counted;
 use crate::document::Section;
 use crate::number::count;
 

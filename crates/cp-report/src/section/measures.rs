@@ -3,7 +3,8 @@
 use cp_metrics::Threshold;
 use cp_study::SetKind;
 
-use super::study::{Study, listed};
+use super::study::Study;
+use super::words::listed;
 use crate::document::Blocks;
 use crate::number::{count, percent};
 

@@ -3,8 +3,8 @@
 use cp_data::Range;
 use cp_study::{Choice, ModelMethod, SetKind, VoteKind};
 
-use super::study::{Study, counted, in_sentence, listed, sentence};
-use super::tuning::{field, value};
+use super::study::Study;
+use super::words::{counted, field, in_sentence, listed, sentence, value};
 use super::{derivations, measures};
 use crate::document::{Blocks, Section, Style, Table};
 use crate::number::{count, percent, short};

@@ -1,6 +1,7 @@
 //! The sections of a report, one to a file, in the order of a paper.
 
 mod centres;
+mod characteristics;
 mod checklist;
 mod cohort;
 mod derivations;
@@ -19,9 +20,11 @@ mod subgroups;
 mod summary;
 mod tables;
 mod tuning;
+mod words;
 
 use cp_study::Results;
 use study::Study;
+use words::{distinct, listed};
 
 use crate::document::{Chapter, Document};
 
@@ -40,7 +43,7 @@ pub(crate) fn document(results: &[&Results]) -> Document {
         }
         if !shared {
             let outcomes = distinct(studies.iter().map(Study::outcome));
-            title = format!("Prediction of {}", study::listed(&outcomes));
+            title = format!("Prediction of {}", listed(&outcomes));
         }
     }
     let mixed = chapters.iter().any(|chapter| !chapter.simulated);
@@ -49,13 +52,6 @@ pub(crate) fn document(results: &[&Results]) -> Document {
         Some(if mixed { format!("{}. {notice}", chapter.title) } else { notice })
     });
     Document::new(title, distinct(notices), chapters)
-}
-
-/// Each item once, in the order that they first come.
-fn distinct<T: PartialEq>(items: impl Iterator<Item = T>) -> Vec<T> {
-    let mut seen = Vec::new();
-    items.for_each(|item| seen.extend((!seen.contains(&item)).then_some(item)));
-    seen
 }
 
 fn chapter(study: &Study) -> Chapter {

@@ -3,13 +3,14 @@
 use cp_stats::{Estimate, Interval, OddsRatio, OddsRatioTable, Predictor};
 
 use super::cohort;
-use super::study::{Study, listed, sentence};
+use super::study::Study;
+use super::words::{listed, sentence};
 use crate::document::{Blocks, Section, Style, Table};
 use crate::figure::{self, ForestRow, Series};
 use crate::number::{count, p_value, ratio};
 use crate::{Colour, Figure};
 
-pub(super) const TITLE: &str = "Odds ratios";
+const TITLE: &str = "Odds ratios";
 
 pub(super) fn section(study: &Study) -> Section {
     let mut section = Section::new(TITLE);

@@ -3,13 +3,14 @@
 use cp_data::Output;
 use cp_study::{PatientRange, SetKind};
 
-use super::study::{Study, counted};
+use super::study::Study;
 use super::tables;
+use super::words::counted;
 use crate::document::{Section, Style, Table};
 use crate::figure::{self, Axes};
 use crate::number::{fixed, percent, short};
 
-pub(super) const TITLE: &str = "Optimism and instability";
+const TITLE: &str = "Optimism and instability";
 
 pub(super) fn section(study: &Study) -> Section {
     let mut section = Section::new(TITLE);

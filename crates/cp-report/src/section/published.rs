@@ -7,7 +7,7 @@ use super::tables::{INTERVALS, cell};
 use crate::document::{Section, Style, Table};
 use crate::number::ABSENT;
 
-pub(super) const TITLE: &str = "Published figures and assumptions";
+const TITLE: &str = "Published figures and assumptions";
 
 pub(super) fn section(study: &Study) -> Section {
     let (mut section, shown) = (Section::new(TITLE), &study.protocol.report);

@@ -1,5 +1,6 @@
 //! How the predictors were chosen.
 
+use cp_data::descending;
 use cp_select::{
     BorutaEvidence, Decision, Details, Evidence, ForwardEvidence, LassoEvidence, Measure,
     RfeEvidence,
@@ -8,13 +9,14 @@ use cp_stats::{Estimate, quantiles};
 
 use super::cohort::correlation_map;
 use super::odds_ratios;
-use super::study::{Study, counted};
+use super::study::Study;
+use super::words::counted;
 use crate::Colour;
 use crate::document::{Blocks, Section, Style, Table};
 use crate::figure::{self, Axes, BoxRow, Series};
 use crate::number::{count, fixed, short};
 
-pub(super) const TITLE: &str = "Selection of predictors";
+const TITLE: &str = "Selection of predictors";
 /// The most variables in a figure with a row for each.
 const MOST_ROWS: usize = 40;
 /// The most lines of a LASSO path that are named.
@@ -117,8 +119,7 @@ fn lasso(study: &Study, blocks: &mut Blocks, found: &LassoEvidence) {
     let size = |j: usize| standardised(found.chosen, j).abs();
     // Far weaker penalties than the best give huge coefficients, which would flatten the rest.
     let shown = path.lambdas.iter().take_while(|&&x| x >= path.lambdas[cv.best] / 20.0).count();
-    let mut columns: Vec<usize> = (0..found.columns.len()).collect();
-    columns.sort_by(|&a, &b| size(b).total_cmp(&size(a)));
+    let columns = descending(&(0..found.columns.len()).map(size).collect::<Vec<_>>());
     let line = |(rank, &j): (usize, &usize)| {
         let named = rank < MOST_NAMED && size(j) > 0.0;
         Series {

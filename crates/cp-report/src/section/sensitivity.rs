@@ -6,10 +6,11 @@ use cp_study::SetKind;
 use super::study::Study;
 use super::tables::{self, INTERVALS, cell};
 use super::tuning;
+use super::words::pairs;
 use crate::Colour;
 use crate::document::{Section, Style, Table};
 
-pub(super) const TITLE: &str = "Sensitivity analyses";
+const TITLE: &str = "Sensitivity analyses";
 const METRICS: [Metric; 6] =
     [Auc, Brier, CalibrationIntercept, CalibrationSlope, Sensitivity, Specificity];
 
@@ -93,7 +94,7 @@ fn changes(study: &Study, name: &str) -> String {
         (!variant.exclude.is_empty())
             .then(|| format!("without {}", study.labels(&variant.exclude))),
         (!variant.unset.is_empty()).then(|| format!("{} unset", variant.unset.join(", "))),
-        (!variant.set.is_empty()).then(|| tuning::pairs(variant.set.iter())),
+        (!variant.set.is_empty()).then(|| pairs(variant.set.iter())),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join("; ")
 }

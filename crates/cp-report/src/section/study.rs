@@ -4,6 +4,7 @@ use std::ops::Deref;
 
 use cp_study::{CandidateSummary, Evaluation, Performance, Protocol, Results, SetKind, Subset};
 
+use super::words::listed;
 use crate::Colour;
 use crate::figure::Series;
 use crate::number::{count, percent};
@@ -98,39 +99,4 @@ pub(super) fn model_names(results: &Results) -> Vec<&str> {
     };
     let scores = &results.methods.protocol.validation.scores;
     models.into_iter().chain(scores).map(String::as_str).collect()
-}
-
-/// Such as `a, b and c`.
-pub(super) fn listed(items: &[impl AsRef<str>]) -> String {
-    let items: Vec<&str> = items.iter().map(AsRef::as_ref).collect();
-    match items.split_last() {
-        Some((last, rest @ [_, ..])) => format!("{} and {last}", rest.join(", ")),
-        _ => items.concat(),
-    }
-}
-
-/// Such as `1 predictor` or `1,200 predictors`.
-pub(super) fn counted(n: usize, noun: &str) -> String {
-    format!("{} {noun}{}", count(n), if n == 1 { "" } else { "s" })
-}
-
-/// A label as it reads inside a sentence: `log loss`, but `AUC` and `Brier score`.
-pub(super) fn in_sentence(label: &str) -> String {
-    let common = label.chars().nth(1).is_some_and(char::is_lowercase)
-        && !["Brier", "Matthews", "Cohen"].iter().any(|name| label.starts_with(name));
-    let mut chars = label.chars();
-    let first = chars.next().map(|c| if common { c.to_ascii_lowercase() } else { c });
-    first.into_iter().chain(chars).collect()
-}
-
-/// A library's message with a capital letter, a full stop, and quotation marks for its backticks.
-pub(super) fn sentence(text: &str) -> String {
-    let quoted = |(i, part): (usize, &str)| match i % 2 {
-        0 => part.to_string(),
-        _ => format!("\u{201c}{part}\u{201d}"),
-    };
-    let text: String = text.trim_end_matches('.').split('`').enumerate().map(quoted).collect();
-    let mut chars = text.chars();
-    let first = chars.next().map(|c| c.to_ascii_uppercase());
-    first.into_iter().chain(chars).chain(['.']).collect()
 }

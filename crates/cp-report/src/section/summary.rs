@@ -5,8 +5,9 @@ use cp_metrics::Metric;
 use cp_stats::Estimate;
 use cp_study::{Evaluation, Performance, RequiredSize, SetKind};
 
-use super::study::{Study, counted, sentence};
+use super::study::Study;
 use super::tables;
+use super::words::{counted, sentence};
 use crate::document::Section;
 use crate::number::{count, fixed, interval};
 

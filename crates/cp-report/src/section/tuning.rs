@@ -5,11 +5,12 @@ use cp_metrics::Metric;
 use cp_study::{CandidateSummary, Development, Trial};
 use serde_json::Value;
 
-use super::study::{Study, in_sentence, listed, sentence};
+use super::study::Study;
 use super::tables;
+use super::words::{distinct, field, in_sentence, listed, pairs, sentence};
 use crate::document::{Section, Style, Table};
 use crate::figure::{self, Axes, Series};
-use crate::number::{ABSENT, count, fixed, percent, short};
+use crate::number::{ABSENT, count, fixed, percent};
 use crate::{Colour, Figure};
 
 pub(super) const TITLE: &str = "Tuning and choice of model";
@@ -62,45 +63,10 @@ pub(super) fn section(study: &Study) -> Section {
     section
 }
 
-/// A setting's name as words.
-pub(super) fn field(name: &str) -> String {
-    name.replace('_', " ")
-}
-
-/// A setting's value as text.
-pub(super) fn value(setting: &Value) -> String {
-    match setting {
-        Value::Null => "none".into(),
-        Value::Bool(yes) => if *yes { "yes" } else { "no" }.into(),
-        Value::Number(number) => short(number.as_f64().unwrap_or(f64::NAN)),
-        Value::String(text) => field(text),
-        Value::Array(items) => {
-            format!("({})", items.iter().map(value).collect::<Vec<_>>().join(", "))
-        }
-        // A model or a vote goes by its name.
-        Value::Object(fields) => match fields.get("name") {
-            Some(Value::String(name)) => name.clone(),
-            _ => format!("({})", pairs(fields.iter())),
-        },
-    }
-}
-
-/// Settings as a list of names and values.
-pub(super) fn pairs<'a>(fields: impl Iterator<Item = (&'a String, &'a Value)>) -> String {
-    fields
-        .map(|(name, setting)| format!("{}\u{a0}=\u{a0}{}", field(name), value(setting)))
-        .collect::<Vec<_>>()
-        .join(", ")
-}
-
 pub(super) fn inner(study: &Study, development: &Development) -> Table {
-    let mut metrics = vec![study.protocol.tuning.metric];
-    let others = development.candidates.iter().map(|model| model.metric);
-    for metric in
-        others.chain([Metric::Auc, Metric::Brier, Metric::Sensitivity, Metric::Specificity])
-    {
-        metrics.extend((!metrics.contains(&metric)).then_some(metric));
-    }
+    let tuned_on = development.candidates.iter().map(|model| model.metric);
+    let usual = [Metric::Auc, Metric::Brier, Metric::Sensitivity, Metric::Specificity];
+    let metrics = distinct([study.protocol.tuning.metric].into_iter().chain(tuned_on).chain(usual));
     let labels = metrics.iter().map(|metric| metric.label());
     let mut table = Table::new(["Model", "Trials", "Threshold"].into_iter().chain(labels));
     for (position, model) in development.candidates.iter().enumerate() {

@@ -2,15 +2,15 @@
 
 use cp_data::Column;
 
-use crate::Error;
 use crate::document::{Style, Table};
 use crate::number::ABSENT;
+use crate::{Error, Result};
 
 /// Without this mark, Excel takes UTF-8 for the encoding of its locale.
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 /// An indented row is named in full, as `Stage: III`, and a simulated table says so in a column.
-pub(super) fn table(table: &Table, simulated: bool) -> Result<Vec<u8>, Error> {
+pub(super) fn table(table: &Table, simulated: bool) -> Result<Vec<u8>> {
     let (mut parent, mut cells) = ("", vec![Vec::new(); table.header.len()]);
     for row in &table.rows {
         for (column, cell) in cells.iter_mut().zip(&row.cells) {

@@ -7,7 +7,7 @@ mod word;
 use cp_study::FigureFormat;
 use rayon::prelude::*;
 
-use crate::Error;
+use crate::Result;
 use crate::document::{Block, Caption, Chapter, Document};
 
 /// One file of a report.
@@ -36,7 +36,7 @@ pub fn file_stem(text: &str) -> String {
     if stem.is_empty() { "unnamed".into() } else { stem }
 }
 
-pub(crate) fn files(document: &Document) -> Result<Vec<File>, Error> {
+pub(crate) fn files(document: &Document) -> Result<Vec<File>> {
     let mut files = vec![
         File { path: "report.html".into(), bytes: html::page(document).into() },
         File { path: "tables/tables.docx".into(), bytes: word::tables(document)? },
@@ -50,7 +50,7 @@ pub(crate) fn files(document: &Document) -> Result<Vec<File>, Error> {
     Ok(files)
 }
 
-fn of_block(chapter: &Chapter, block: &Block) -> Result<Vec<File>, Error> {
+fn of_block(chapter: &Chapter, block: &Block) -> Result<Vec<File>> {
     let mut files = Vec::new();
     match block {
         Block::Table(caption, table) => files.push(File {

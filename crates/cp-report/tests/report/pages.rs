@@ -1,6 +1,7 @@
 //! A report shows what its studies did, and only that.
 
-use cp_report::{Error, interval};
+use cp_report::Error;
+use cp_report::number::interval;
 use cp_study::FigureFormat;
 
 use crate::{DEVELOPED, REPORT, render, text_of, validated};
@@ -42,6 +43,18 @@ fn a_validation_claims_no_development() {
         assert!(!report.page().contains(absent), "{absent}");
     }
     assert!(report.page().contains("in this very cohort"));
+}
+
+#[test]
+fn absent_inflation_factors_are_explained() {
+    let mut results = DEVELOPED.clone();
+    results.description.collinearity = None;
+    for (predictors, reason) in
+        [(2, "cannot be fitted to the rows"), (41, "more than 40 predictors")]
+    {
+        results.development.as_mut().unwrap().predictors = vec!["gaps".into(); predictors];
+        assert!(render(&[&results]).page().contains(reason), "{reason}");
+    }
 }
 
 #[test]

@@ -31,7 +31,9 @@ fn in_word() {
     let xml = read_to_string(word.by_name("word/document.xml").unwrap()).unwrap();
     let text = text_of(&xml);
     WHOLE.iter().for_each(|name| assert!(text.contains(name), "{name}"));
-    assert_eq!(xml.matches("<w:tbl>").count(), REPORT.ending(".csv").len());
+    for each_table_has in ["<w:tbl>", "<w:tblHeader />"] {
+        assert_eq!(xml.matches(each_table_has).count(), REPORT.ending(".csv").len());
+    }
     assert!(text.contains("The cohort is simulated"));
 }
 
