@@ -125,11 +125,13 @@ impl CohortPlan {
     /// Builds another cohort with these `predictors`, for external validation.
     ///
     /// The rules apply as before. The table need not have the columns that were excluded or went
-    /// unused, nor the patient, time or centre.
+    /// unused, nor the patient, time or centre. Of the `context` columns, such as subgroups, it
+    /// derives those that it has the inputs for.
     pub fn build_external(
         &self,
         table: &Table,
         predictors: impl IntoIterator<Item = impl AsRef<str>>,
+        context: &[String],
     ) -> Result<Built> {
         let available = |name: &&String| {
             self.recipe([name]).inputs.iter().all(|input| table.get(input).is_some())
@@ -148,6 +150,7 @@ impl CohortPlan {
         let roles = [&plan.patient, &plan.time, &plan.centre].into_iter().flatten();
         let used = (plan.predictors.iter().flatten().chain(roles).chain([&plan.outcome]))
             .chain(&plan.order_by)
+            .chain(context.iter().filter(available))
             .chain(plan.rules.iter().flat_map(Rule::columns));
         plan.derive = self.recipe(used).derivations;
 

@@ -178,9 +178,9 @@ fn an_external_table_needs_only_what_the_model_and_rules_use() {
     )
     .unwrap();
     let external = registry().select(["status", "lymph", "neut", "age"]).unwrap();
-    let built = plan.build_external(&external, ["NLR"]).unwrap();
+    let built = plan.build_external(&external, ["NLR"], &[]).unwrap();
     assert_eq!((predictors(&built), built.cohort.rows()), (vec!["NLR"], 6));
     assert_noted(&built, "no `id`");
-    assert_refused(plan.build_external(&external, ["PLR"]), &["no column `plt`"]);
-    assert_eq!(plan.build_external(&registry(), ["NLR"]).unwrap().cohort.rows(), 5);
+    assert_refused(plan.build_external(&external, ["PLR"], &[]), &["no column `plt`"]);
+    assert_eq!(plan.build_external(&registry(), ["NLR"], &[]).unwrap().cohort.rows(), 5);
 }

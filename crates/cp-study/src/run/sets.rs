@@ -112,7 +112,8 @@ impl Sets {
 
     fn add_external(&mut self, protocol: &Protocol, name: &str, table: &Table) -> Result<()> {
         let predictors = self.development.predictors();
-        let built = protocol.cohort.build_external(table, predictors.names())?;
+        let context = [&protocol.validation.subgroups[..], &protocol.validation.scores].concat();
+        let built = protocol.cohort.build_external(table, predictors.names(), &context)?;
         let conformed = Schema::of(predictors).conform(built.cohort.predictors())?;
         let left_out = built.flow.iter().filter(|step| step.removed > 0);
         let left_out =

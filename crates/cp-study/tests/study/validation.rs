@@ -271,3 +271,32 @@ fn odds_ratios_are_of_the_studys_own_cohort_by_default() {
     let (study, odds) = (&results.cohort, &results.odds_ratios[0].cohort);
     assert_eq!((&odds.predictors, odds.patients), (&study.predictors, 200));
 }
+
+#[test]
+fn an_external_cohort_gets_the_derived_subgroups_and_scores() {
+    let protocol = quick(&format!(
+        "{LOGISTIC}
+         cohort.predictors = ['Sex', 'Confusion']
+         cohort.derive = [
+             {{ kind = 'bands', column = 'Age (years)', cuts = [65], name = 'elderly' }},
+             {{ kind = 'formula', name = 'year', formula = '(2020 - year) / 20' }},
+         ]
+         [validation]
+         apparent = true
+         subgroups = ['elderly']
+         scores = ['year']
+         external = [{{ name = 'Elsewhere', data = 'other.csv' }}]"
+    ));
+    let table = cohort(300);
+    let sets = |external| {
+        let study = Study::new(&protocol).with_external("Elsewhere", external);
+        study.run(&table).unwrap().results.evaluations
+    };
+    // Given the development rows themselves, it must find all that the apparent set does.
+    let found = sets(table.clone());
+    let [external, apparent] = [1, 2]
+        .map(|set| serde_json::to_string(&(&found[set].subgroups, &found[set].scores)).unwrap());
+    assert!(external == apparent && found[1].subgroups.len() == 1 && found[1].scores.len() == 1);
+    let bare = sets(table.select(["Sex", "Confusion", "died"]).unwrap());
+    assert!(bare[1].subgroups.is_empty() && bare[1].scores.is_empty());
+}
