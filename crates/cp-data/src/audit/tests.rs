@@ -90,9 +90,11 @@ fn identifiers_are_known_by_name_unless_they_have_few_values() {
 #[test]
 fn missing_codes_stand_apart_from_the_other_values() {
     let pressures = measurements(200, 130.0, 0.15, 1.0, 2);
+    // Read to the nearest 10, with a patient or two in shock.
+    let rounded = [measurements(1500, 130.0, 0.25, 10.0, 2), vec![10.0, 20.0]].concat();
     let ferritins = measurements(200, 600.0, 1.0, 1.0, 2);
     let cases = [(&pressures, 999.0), (&pressures, -1.0), (&pressures, 0.0), (&ferritins, 999.0)];
-    for (values, value) in cases.into_iter().chain([(&vec![1.0, 2.0, 3.0], 9.0)]) {
+    for (values, value) in cases.into_iter().chain([(&rounded, 0.0), (&vec![1.0, 2.0, 3.0], 9.0)]) {
         let column = Column::numeric("x", [values, &[value; 12][..]].concat());
         assert_eq!(found_in(column, None), [Suspicion::MissingCode { value, count: 12 }]);
     }

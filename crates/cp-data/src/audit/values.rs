@@ -45,12 +45,10 @@ fn is_spike(runs: &[Run], index: usize) -> bool {
 /// Whether a few zeros, the first run, lie far below a measurement such as blood pressure.
 fn is_impossible_zero(runs: &[Run]) -> bool {
     let (zeros, rest) = (runs[0].count, &runs[1..]);
-    // In a count, zero is just the next step down.
+    let low = ranked(rest, total(rest) / 100);
+    // In a count, zero is only a step or two below the usual values.
     let step = rest.windows(2).map(|pair| pair[1].value - pair[0].value).fold(f64::MAX, f64::min);
-    rest.len() > 20
-        && rest[0].value > 2.0 * step
-        && 2 * zeros < total(rest)
-        && ranked(rest, total(rest) / 100) > quartiles(rest)[1] / 4.0
+    rest.len() > 20 && 2 * zeros < total(rest) && low > (quartiles(rest)[1] / 4.0).max(2.0 * step)
 }
 
 /// Looks for two groups of positive numbers whose ratio across the gap is at least 2, and greater
