@@ -19,19 +19,18 @@ impl Partition {
     pub fn reset(&mut self, rows: usize) {
         self.order.clear();
         self.order.extend(0..rows as u32);
-        self.plant();
+        self.plant(rows);
     }
 
-    /// Starts a tree, handing the rows that are not to be kept to `others`.
-    #[inline]
-    pub fn reset_with(&mut self, rows: usize, keep: impl Fn(u32) -> bool, others: &mut Partition) {
-        self.reset(rows);
-        others.order.resize(rows, 0);
-        let kept = divide(&mut self.order, &mut others.order, keep);
-        self.order.truncate(kept);
-        others.order.truncate(rows - kept);
-        self.plant();
-        others.plant();
+    /// Starts a tree with the rows for which `kept` is true.
+    pub fn reset_with(&mut self, kept: &[bool]) {
+        self.order.resize(kept.len(), 0);
+        let mut count = 0;
+        for (row, &kept) in kept.iter().enumerate() {
+            self.order[count] = row as u32;
+            count += usize::from(kept);
+        }
+        self.plant(count);
     }
 
     /// The rows of a node.
@@ -41,34 +40,36 @@ impl Partition {
     }
 
     /// Divides a leaf by each row's bin.
+    #[allow(unsafe_code)]
     pub fn split(&mut self, node: usize, bins: &[u8], test: Test) {
-        let Range { start, end } = self.nodes[node];
+        let (Range { start, end }, whole) = (self.nodes[node].clone(), self.order.len());
         let (rows, spare) = (&mut self.order[start..end], &mut self.spare[..end - start]);
+        assert!(bins.len() >= whole);
+        // SAFETY: rows are numbered below the length of `order`, which is no more than that of `bins`.
+        let bin = |row: u32| unsafe { *bins.get_unchecked(row as usize) };
         let left = match test {
-            Test::UpTo { last, missing } => {
-                let first = u8::from(!missing);
-                divide(rows, spare, |row| bins[row as usize].wrapping_sub(first) <= last - first)
-            }
-            Test::OneOf(set) => divide(rows, spare, |row| set.contains(bins[row as usize])),
+            Test::UpTo { last, missing: true } => divide(rows, spare, |row| bin(row) <= last),
+            Test::UpTo { last, .. } => divide(rows, spare, |row| bin(row).wrapping_sub(1) < last),
+            Test::OneOf(set) => divide(rows, spare, |row| set.contains(bin(row))),
         };
         let right = &mut rows[left..];
         right.copy_from_slice(&spare[..right.len()]);
         self.nodes.extend([start..start + left, start + left..end]);
     }
 
-    fn plant(&mut self) {
-        self.spare.resize(self.spare.len().max(self.order.len()), 0);
+    fn plant(&mut self, rows: usize) {
+        self.spare.resize(self.order.len(), 0);
         self.nodes.clear();
-        self.nodes.push(0..self.order.len());
+        self.nodes.push(0..rows);
     }
 }
 
 /// Moves the rows that pass to the front and the others to `failed`, in order and without
 /// branching. Returns how many passed.
-#[inline(always)]
+#[inline(never)]
 #[allow(unsafe_code)]
 fn divide(rows: &mut [u32], failed: &mut [u32], passes: impl Fn(u32) -> bool) -> usize {
-    const RUN: usize = 8;
+    const RUN: usize = 4;
     assert!(failed.len() >= rows.len());
     let (count, mut passed, mut at) = (rows.len(), 0, 0);
     let mut place = |rows: &mut [u32], at: usize, row: u32| {

@@ -14,10 +14,10 @@ impl Merged {
     /// Merges the rows if there can be at most half as many distinct ones, as with the few yes/no
     /// findings of a clinical score.
     pub fn new(data: &Binned, y: &[bool]) -> Option<Merged> {
-        let varying = data.layout.lanes.iter().enumerate().filter(|(_, lane)| lane.codes > 0);
-        let digits = varying.map(|(feature, lane)| {
-            let first = usize::from(!lane.missing);
-            (data.columns.of(feature), first, lane.codes - first)
+        let varying = data.layout.places.iter().enumerate().filter(|(_, place)| place.codes() > 0);
+        let digits = varying.map(|(feature, place)| {
+            let first = usize::from(!place.missing);
+            (data.columns.of(feature), first, place.codes() - first)
         });
         let patterns = digits.clone().try_fold(2, |patterns: usize, (.., radix)| {
             Some(patterns * radix).filter(|&patterns| patterns <= y.len() / 2)

@@ -56,8 +56,9 @@ impl<'a> GradientRounds<'a> {
 
     /// Chooses the tree's share of the features that vary.
     fn sample_columns(&mut self, seed: Seed) {
-        let lanes = &self.data.layout.lanes;
-        let mut varying: Vec<usize> = (0..lanes.len()).filter(|&f| lanes[f].codes > 0).collect();
+        let places = &self.data.layout.places;
+        let mut varying: Vec<usize> =
+            (0..places.len()).filter(|&f| places[f].codes() > 0).collect();
         let count = (varying.len() as f64 * self.schedule.column_share).round().max(1.0);
         let usable = &mut self.grower.splitter.usable;
         usable.fill(false);
@@ -82,15 +83,19 @@ impl<'a> GradientRounds<'a> {
 
     /// Sets each leaf's cover to the weight of all its training rows, bagged or not.
     fn cover_leaves(&mut self) {
-        for leaf in &mut self.grower.sketch.leaves {
-            let bagged = self.shards.iter().map(|s| (s.range.start, s.bag.rows(leaf.node)));
-            let rest = self.shards.iter().map(|s| (s.range.start, s.rest.rows(leaf.node)));
-            leaf.cover = bagged.chain(rest).fold(0.0, |cover, (first, rows)| match self.weights {
-                None => cover + rows.len() as f64,
-                Some(weights) => {
-                    rows.iter().fold(cover, |sum, &row| sum + weights[first + row as usize])
-                }
-            });
+        let sketch = &mut self.grower.sketch;
+        let leaves =
+            self.shards.iter().flat_map(|shard| &shard.leaves).map(|&leaf| usize::from(leaf));
+        let nodes = 2 * sketch.forks.len() + 1;
+        if let Some(weights) = self.weights {
+            let mut covers = vec![0.0; nodes];
+            leaves.zip(weights).for_each(|(leaf, weight)| covers[leaf] += weight);
+            sketch.leaves.iter_mut().for_each(|leaf| leaf.cover = covers[leaf.node]);
+        } else {
+            // Integers add several times as fast, since each sum waits for the last.
+            let mut counts = vec![0u32; nodes];
+            leaves.for_each(|leaf| counts[leaf] += 1);
+            sketch.leaves.iter_mut().for_each(|leaf| leaf.cover = counts[leaf.node].into());
         }
     }
 }
@@ -121,15 +126,18 @@ impl Rounds for GradientRounds<'_> {
         self.grower.sketch.leaves.iter_mut().for_each(|leaf| leaf.value *= learning_rate);
 
         let sketch = &self.grower.sketch;
-        self.shards.each(|shard| {
-            sketch.add_to(&shard.bag, &mut shard.scores);
-            if sampled {
-                sketch.route(&self.data.columns, shard.range.start, &mut shard.rest);
-                sketch.add_to(&shard.rest, &mut shard.scores);
-            }
-        });
         if sampled {
+            self.shards.each(|shard| {
+                sketch.route(
+                    &self.data.columns,
+                    shard.range.start,
+                    &mut shard.scores,
+                    &mut shard.leaves,
+                );
+            });
             self.cover_leaves();
+        } else {
+            self.shards.each(|shard| sketch.add_to(&shard.bag, &mut shard.scores));
         }
         &self.grower.sketch
     }

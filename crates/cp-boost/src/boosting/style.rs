@@ -10,7 +10,6 @@ use crate::Tree;
 use crate::binning::{Bins, Columns, is_large};
 use crate::grower::Sketch;
 use crate::histogram::Binned;
-use crate::partition::Partition;
 
 /// The most trees in a model.
 const MAX_TREES: usize = 1_000_000;
@@ -82,7 +81,7 @@ pub(super) fn check_penalty(name: &str, penalty: f64) -> Result<()> {
 /// Rows that are scored as trees are added, but not fitted on.
 pub(super) struct Followers {
     columns: Arc<Columns>,
-    partition: Partition,
+    leaves: Vec<u16>,
     scores: Vec<f64>,
 }
 
@@ -94,13 +93,11 @@ impl Followers {
     }
 
     pub fn new(columns: Arc<Columns>, base: f64) -> Followers {
-        Followers { scores: vec![base; columns.rows()], columns, partition: Partition::default() }
+        Followers { scores: vec![base; columns.rows()], columns, leaves: Vec::new() }
     }
 
     pub fn add(&mut self, sketch: &Sketch) {
-        self.partition.reset(self.scores.len());
-        sketch.route(&self.columns, 0, &mut self.partition);
-        sketch.add_to(&self.partition, &mut self.scores);
+        sketch.route(&self.columns, 0, &mut self.scores, &mut self.leaves);
     }
 
     pub fn risks(&self) -> Vec<f64> {

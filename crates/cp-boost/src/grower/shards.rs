@@ -9,7 +9,7 @@ use cp_data::Seed;
 
 use super::Fork;
 use crate::binning::is_large;
-use crate::cpu::for_each;
+use crate::cpu::{for_each, vectorised};
 use crate::histogram::{Binned, Histogram, Pair};
 use crate::partition::Partition;
 
@@ -33,8 +33,10 @@ pub(crate) struct Shard {
     pub bag: Partition,
     /// The sum of their pairs.
     total: Pair,
-    /// The other rows.
-    pub rest: Partition,
+    /// Whether each row is among them, if some are not.
+    kept: Vec<bool>,
+    /// Each row's leaf in the latest tree, if some were not bagged.
+    pub leaves: Vec<u16>,
     histogram: Histogram,
 }
 
@@ -47,11 +49,18 @@ impl Shard {
             return;
         }
         let (first, limit) = (self.range.start, (share * u64::MAX as f64) as u64);
-        let keep = |row: u32| {
-            let row = first + row as usize;
-            (seed.hash(row as u64) <= limit) & weights.is_none_or(|weights| weights[row] > 0.0)
-        };
-        self.bag.reset_with(self.range.len(), keep, &mut self.rest);
+        self.kept.resize(self.range.len(), false);
+        let (kept, weights) = (&mut self.kept[..], weights.map_or(&[][..], |all| &all[first..]));
+        vectorised(
+            #[inline(always)]
+            move || {
+                for (row, kept) in kept.iter_mut().enumerate() {
+                    *kept = seed.hash((first + row) as u64) <= limit;
+                }
+                kept.iter_mut().zip(weights).for_each(|(kept, &weight)| *kept &= weight > 0.0);
+            },
+        );
+        self.bag.reset_with(&self.kept);
         self.total = self.bag.rows(0).iter().map(|&row| self.pairs[row as usize]).sum();
     }
 }

@@ -1,9 +1,13 @@
 //! A tree in terms of bins.
 
 use crate::binning::{Bins, Columns};
+use crate::cpu::vectorised;
 use crate::partition::Partition;
 use crate::split::Test;
 use crate::{Node, Split, Tree};
+
+/// Rows are routed in tiles that stay in cache from one split to the next.
+const TILE: usize = 8192;
 
 /// One split of a [`Sketch`].
 #[derive(Clone, Copy, Debug)]
@@ -12,6 +16,36 @@ pub(crate) struct Fork {
     pub feature: usize,
     pub test: Test,
     pub gain: f64,
+}
+
+impl Fork {
+    /// Moves the rows that are in this node to the child `left`, or to the next.
+    #[inline(always)]
+    fn descend(&self, nodes: &mut [u16], bins: &[u8], left: u16) {
+        #[inline(always)]
+        fn send(nodes: &mut [u16], bins: &[u8], from: u16, to: impl Fn(u16) -> u16) {
+            for (node, &bin) in nodes.iter_mut().zip(bins) {
+                let child = to(bin.into());
+                *node = if *node == from { child } else { *node };
+            }
+        }
+        let (node, right) = (self.node as u16, left + 1);
+        match self.test {
+            Test::UpTo { last, missing } => {
+                let first = u16::from(!missing);
+                let span = u16::from(last) - first;
+                send(nodes, bins, node, |bin| left + u16::from(bin.wrapping_sub(first) > span));
+            }
+            Test::OneOf(set) => {
+                send(nodes, bins, node, |_| right);
+                for (part, bits) in set.parts() {
+                    let is_in =
+                        |bin: u16| u16::from(bin / 16 == u16::from(part)) & (bits >> (bin % 16));
+                    send(nodes, bins, right, |bin| right - is_in(bin));
+                }
+            }
+        }
+    }
 }
 
 /// One leaf of a [`Sketch`].
@@ -30,14 +64,37 @@ pub(crate) struct Sketch {
 }
 
 impl Sketch {
-    /// Sends the rows in the root of `partition`, numbered from the row `first`, to their leaves.
-    pub fn route(&self, columns: &Columns, first: usize, partition: &mut Partition) {
-        for fork in &self.forks {
-            partition.split(fork.node, &columns.of(fork.feature)[first..], fork.test);
+    /// Adds the tree to the `scores` of the rows from `first` on, and records their `leaves`.
+    ///
+    /// Every split is offered to every row, which vectorises and has no branch to mispredict.
+    pub fn route(
+        &self,
+        columns: &Columns,
+        first: usize,
+        scores: &mut [f64],
+        leaves: &mut Vec<u16>,
+    ) {
+        let mut values = vec![0.0; 2 * self.forks.len() + 1];
+        self.leaves.iter().for_each(|leaf| values[leaf.node] = leaf.value);
+        leaves.clear();
+        leaves.resize(scores.len(), 0);
+        for (nodes, first) in leaves.chunks_mut(TILE).zip((first..).step_by(TILE)) {
+            vectorised(
+                #[inline(always)]
+                || {
+                    for (fork, left) in self.forks.iter().zip((1..).step_by(2)) {
+                        fork.descend(nodes, &columns.of(fork.feature)[first..], left);
+                    }
+                },
+            );
         }
+        scores
+            .iter_mut()
+            .zip(leaves)
+            .for_each(|(score, leaf)| *score += values[usize::from(*leaf)]);
     }
 
-    /// Adds each leaf's value to the scores of its rows.
+    /// Adds each leaf's value to the scores of the rows that `partition` has in it.
     pub fn add_to(&self, partition: &Partition, scores: &mut [f64]) {
         for &Leaf { node, value, .. } in &self.leaves {
             partition.rows(node).iter().for_each(|&row| scores[row as usize] += value);

@@ -57,7 +57,7 @@ impl SymmetricGrower {
                 }
             }
             for open in std::mem::take(&mut level) {
-                let left = test.left(open.histogram.bins(data.layout.lanes[feature]));
+                let left = test.left(open.histogram.bins(&data.layout.places[feature]));
                 forks[open.node].gain = self.criterion.gain(open.total, left).max(0.0);
                 if depth < self.depth {
                     self.descend(data, shards, open, left, &mut level);

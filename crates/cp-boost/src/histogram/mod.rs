@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use cp_data::{Result, Samples};
 
-pub(crate) use layout::{Block, Lane, Layout};
+pub(crate) use layout::{Block, Layout, Place};
 pub(crate) use pair::{Pair, Units};
 pub(crate) use rows::Rows;
 
@@ -46,7 +46,7 @@ impl Binned {
 /// One node's sums, arranged by a [`Layout`].
 #[derive(Default)]
 pub(crate) struct Histogram {
-    /// The lines in use, then padding so that every counted block has a window of 256.
+    /// The lines in use, then padding so that any byte is within its block's window.
     cells: Vec<Pair>,
     /// Where the lines in use are; they start on a cache line.
     used: Range<usize>,
@@ -55,9 +55,8 @@ pub(crate) struct Histogram {
 impl Histogram {
     /// An empty histogram.
     pub fn new(layout: &Layout) -> Histogram {
-        let counted = &layout.blocks[..layout.bytes.len().div_ceil(LANES)];
-        let padded = counted.last().map_or(0, |block| block.line + 256);
-        let cells = vec![Pair::default(); (layout.lines.max(padded) + 1) * LANES];
+        let ends = layout.counted().map(|block| block.line * LANES + 256 * block.stride);
+        let cells = vec![Pair::default(); ends.fold(layout.lines * LANES, usize::max) + LANES];
         let start = cells.as_ptr().align_offset(64).min(LANES);
         Histogram { cells, used: start..start + layout.lines * LANES }
     }
@@ -76,51 +75,83 @@ impl Histogram {
         );
     }
 
-    /// Fills the lanes of the features that share a byte, from that byte's lane.
+    /// Fills every cell that is not counted.
     pub fn derive(&mut self, layout: &Layout) {
-        let lines = self.lines_mut();
-        for &(byte, Lane { line, lane, mut codes, .. }) in &layout.joint {
+        self.separate_digits(layout);
+        for block in layout.blocks.iter().filter(|block| block.folded) {
+            self.link_folds(block);
+        }
+    }
+
+    /// Fills the two lines before a folded block.
+    fn link_folds(&mut self, block: &Block) {
+        let lines = &mut self.cells[self.used.clone()].as_chunks_mut::<LANES>().0[block.line - 2..];
+        let [missing, before, lines @ ..] = &mut lines[..2 + block.height] else { return };
+        let totals = vectorised(
+            #[inline(always)]
+            || {
+                let mut totals = Line::default();
+                for line in &lines[..block.ordered_lines] {
+                    // Otherwise the compiler vectorises across lines, with gathers.
+                    let line = std::hint::black_box(line);
+                    totals.iter_mut().zip(line).for_each(|(total, &pair)| *total += pair);
+                }
+                totals
+            },
+        );
+        for lane in 0..LANES {
+            (missing[lane], before[lane]) = match lane.checked_sub(block.stride) {
+                Some(earlier) => (missing[earlier], before[earlier] + totals[earlier]),
+                None => (lines[0][lane], Pair::default()),
+            };
+        }
+    }
+
+    /// Fills the places of the features that share a byte, from that byte's.
+    fn separate_digits(&mut self, layout: &Layout) {
+        for byte in layout.joint.iter().map(|&byte| &layout.bytes[byte]) {
             // Summing out the leading digit leaves the sums of a shorter number.
-            let mut buffer = [Pair::default(); 256];
-            let joint = lines[line..][..codes].iter().map(|line| line[lane % LANES]);
-            buffer.iter_mut().zip(joint).for_each(|(sum, pair)| *sum = pair);
-            for digit in layout.bytes[byte].iter().rev() {
-                let Lane { line, lane, .. } = layout.lanes[digit.feature];
+            let (mut buffer, mut codes) = ([Pair::default(); 256], byte.place.codes());
+            buffer.iter_mut().zip(self.bins(&byte.place)).for_each(|(sum, pair)| *sum = pair);
+            let sums = &mut self.cells[self.used.clone()];
+            for digit in byte.digits.iter().rev() {
                 codes /= digit.radix;
                 let (kept, others) = buffer.split_at_mut(codes);
-                let lines = &mut lines[line + digit.first..][..digit.radix];
-                lines[0][lane] = kept.iter().copied().sum();
-                for (line, part) in lines[1..].iter_mut().zip(others.chunks(codes)) {
-                    line[lane] = part.iter().copied().sum();
+                let cells = &layout.places[digit.feature].cells[digit.first..];
+                sums[cells[0] as usize] = kept.iter().copied().sum();
+                for (&cell, part) in cells[1..].iter().zip(others.chunks(codes)) {
+                    sums[cell as usize] = part.iter().copied().sum();
                     kept.iter_mut().zip(part).for_each(|(sum, &pair)| *sum += pair);
                 }
             }
         }
     }
 
-    /// The sums of one lane, by bin.
+    /// The sums in one place, by code.
     #[inline]
-    pub fn bins(&self, lane: Lane) -> impl Iterator<Item = Pair> {
-        self.lines()[lane.line..][..lane.codes].iter().map(move |line| line[lane.lane % LANES])
+    pub fn bins(&self, place: &Place) -> impl Iterator<Item = Pair> {
+        let sums = &self.cells[self.used.clone()];
+        place.cells.iter().map(|&cell| sums[cell as usize])
+    }
+
+    /// The sums of a feature's missing values, of its bins up to `last`, and of each later bin.
+    #[inline]
+    pub fn around(&self, place: &Place, last: u8) -> (Pair, Pair, impl Iterator<Item = Pair>) {
+        let sums = &self.cells[self.used.clone()];
+        let sum = |&cell: &u32| sums[cell as usize];
+        let (below, above) = place.cells.split_at(place.codes().min(usize::from(last) + 1));
+        (sum(&below[0]), below[1..].iter().map(sum).sum(), above.iter().map(sum))
     }
 
     /// The lines that hold a block's ordered features.
     #[inline]
     pub fn ordered(&self, block: &Block) -> &[Line] {
-        &self.lines()[block.line..][..block.ordered_lines]
+        let lines = self.cells[self.used.clone()].as_chunks().0;
+        &lines[block.line - 2 * usize::from(block.folded)..block.line + block.ordered_lines]
     }
 
-    fn window(&mut self, line: usize) -> &mut [Line; 256] {
-        self.lines_mut()[line..].first_chunk_mut().expect("histograms are padded")
-    }
-
-    #[inline]
-    fn lines(&self) -> &[Line] {
-        self.cells[self.used.start..].as_chunks().0
-    }
-
-    #[inline]
-    fn lines_mut(&mut self) -> &mut [Line] {
-        self.cells[self.used.start..].as_chunks_mut().0
+    /// The cells from the start of a block.
+    fn window(&mut self, block: &Block) -> &mut [Pair] {
+        &mut self.cells[self.used.start + block.line * LANES..]
     }
 }

@@ -36,6 +36,11 @@ impl Sums {
             lanes(|l| self.1[l].wrapping_add(other.1[l])),
         )
     }
+
+    #[inline(always)]
+    pub fn minus(self, other: Sums) -> Sums {
+        self.plus(Sums(lanes(|l| other.0[l].wrapping_neg()), lanes(|l| other.1[l].wrapping_neg())))
+    }
 }
 
 /// The best cut in each lane.
@@ -56,10 +61,10 @@ impl Peaks {
     }
 }
 
-/// The highest of the peaks of several blocks. Ties go to the first feature.
+/// The highest of the peaks of several blocks. Ties go to the first feature and bin.
 ///
 /// The bits of a rank that is not negative sort as it does, so one integer maximum compares the
-/// rank and then the feature, and carries the bin along.
+/// rank, then the feature and then the bin.
 pub(super) struct Summit(i64);
 
 impl Summit {
@@ -68,12 +73,12 @@ impl Summit {
     #[inline]
     pub fn offer(&mut self, peaks: &Peaks, lane: usize, feature: usize) {
         let rank = i64::from(peaks.rank[lane].to_bits() as i32);
-        let place = (!(feature as u32) << 8) | peaks.bin[lane];
+        let place = !((feature as u32) << 8 | peaks.bin[lane]);
         self.0 = self.0.max((rank << 32) | i64::from(place));
     }
 
     /// The feature, and the last bin on the left.
     pub fn cut(&self) -> Option<(usize, u8)> {
-        (self.0 >= 0).then_some(((!(self.0 as u32) >> 8) as usize, self.0 as u8))
+        (self.0 >= 0).then_some(((!(self.0 as u32) >> 8) as usize, !self.0 as u8))
     }
 }

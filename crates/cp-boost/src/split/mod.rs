@@ -1,6 +1,7 @@
 //! From a node's histogram to its best split.
 
 mod criterion;
+mod cuts;
 mod lanes;
 mod levels;
 mod scan;
@@ -13,7 +14,7 @@ pub(crate) use criterion::{Criterion, Parent};
 pub(crate) use shared::SharedCuts;
 pub(crate) use test::{BinSet, Test};
 
-use crate::histogram::{Binned, Block, Histogram, LANES, Lane, Layout, Pair};
+use crate::histogram::{Binned, Block, Histogram, LANES, Layout, Pair, Place};
 use lanes::Summit;
 use levels::{GROUP_ROWS, Level, LevelSearch};
 use scan::Ranking;
@@ -61,8 +62,8 @@ impl Splitter {
         let Splitter { criterion, usable, group_rows, sorted, .. } = self;
         let mut search = LevelSearch { criterion, parent, group_rows: *group_rows, sorted };
         for &feature in layout.unordered.iter().filter(|&&feature| usable[feature]) {
-            let (lane, to_beat) = (layout.lanes[feature], best.map_or(least, |best| best.gain));
-            best = search.best(feature, lane.codes, histogram.bins(lane), to_beat).or(best);
+            let (place, to_beat) = (&layout.places[feature], best.map_or(least, |best| best.gain));
+            best = search.best(feature, place.codes(), histogram.bins(place), to_beat).or(best);
         }
         best
     }
@@ -77,40 +78,37 @@ impl Splitter {
         let ranking = Ranking::new(&self.criterion, parent);
         let mut summit = Summit::NONE;
         for block in layout.blocks.iter().filter(|block| !block.ordered.is_empty()) {
-            let lines = histogram.ordered(block);
             let peaks = if self.random_cuts {
-                ranking.given_cuts(lines, random_cuts(layout, block, seed))
+                ranking.given_cuts(histogram, block, random_cuts(layout, block, seed))
             } else {
-                ranking.every_cut(lines, block.missing)
+                ranking.every_cut(histogram, block)
             };
             for &(lane, feature) in block.ordered.iter().filter(|pair| self.usable[pair.1]) {
                 summit.offer(&peaks, lane, feature);
             }
         }
         let (feature, bin) = summit.cut()?;
-        Some(self.cut(feature, layout.lanes[feature], bin, histogram, parent))
+        Some(self.cut(feature, &layout.places[feature], bin, histogram, parent))
     }
 
     /// Completes the cut after `bin`: the side for missing values, and the exact gain.
     fn cut(
         &self,
         feature: usize,
-        lane: Lane,
+        place: &Place,
         bin: u8,
         histogram: &Histogram,
         parent: Parent,
     ) -> Candidate {
-        let (total, mut bins) = (parent.total, histogram.bins(lane));
-        let absent = bins.next().unwrap_or_default();
-        let below: Pair = bins.by_ref().take(bin.into()).sum();
+        let (total, (absent, below, mut above)) = (parent.total, histogram.around(place, bin));
         let gain = |left: Pair| match parent.allows(left.hessian()) {
             true => self.criterion.gain(total, left),
             false => f64::NEG_INFINITY,
         };
-        let next = bins.position(|sums| !sums.is_zero());
+        let next = above.position(|sums| !sums.is_zero());
         let (last, missing, left) = match next {
             // Missing values against all others, including any not seen here.
-            _ if next.is_none() || below.is_zero() => (lane.codes - 1, false, total - absent),
+            _ if next.is_none() || below.is_zero() => (place.codes() - 1, false, total - absent),
             // Cut midway through bins that are empty here. Without missing values to learn from,
             // they follow the majority.
             _ => {
@@ -139,8 +137,64 @@ impl Splitter {
 fn random_cuts(layout: &Layout, block: &Block, seed: Seed) -> [u32; LANES] {
     let mut cuts = [0; LANES];
     for &(lane, feature) in &block.ordered {
-        let choices = layout.lanes[feature].codes as u64 - 2;
+        let choices = layout.places[feature].codes() as u64 - 2;
         cuts[lane] = 1 + (((seed.hash(feature as u64) >> 32) * choices) >> 32) as u32;
     }
     cuts
+}
+
+#[cfg(test)]
+mod tests {
+    use cp_data::Samples;
+    use ndarray::Array2;
+
+    use super::*;
+    use crate::grower::Shards;
+
+    /// Widths and numbers of values vary, so that blocks are folded in every way.
+    #[test]
+    fn the_best_cut_is_that_of_an_exhaustive_search() {
+        for case in 0..60 {
+            let (seed, rows) = (Seed(case), 200 + 40 * case as usize);
+            let x = Array2::from_shape_fn((rows, 1 + case as usize % 20), |(i, j)| {
+                let column = seed.child("column", j);
+                match column.hash(i as u64) {
+                    draw if draw % 11 == 0 && column.0 % 2 == 0 => f64::NAN,
+                    draw => ((draw >> 8) % [2, 5, 30, 70, 400][column.0 as usize % 5]) as f64,
+                }
+            });
+            let samples = Samples::new(x, (0..rows).map(|i| i % 2 == 0).collect::<Vec<_>>());
+            let data = Binned::new(&samples.unwrap(), 255).unwrap();
+            let pair = |row| Pair::round((seed.hash(row as u64) % 2001) as f64 - 1000.0, 100.0);
+            let pairs: Vec<Pair> = (0..rows).map(pair).collect();
+            let mut shards = Shards::new(&data, 0.0, None);
+            shards.each(|shard| {
+                shard.pairs.clone_from(&pairs);
+                shard.draw_bag(1.0, None, seed);
+            });
+            let units = crate::histogram::Units { gradient: 1.0, hessian: 1.0 };
+            let criterion = Criterion { min_leaf_rows: 9, ..Criterion::unpenalised(units) };
+            let parent = criterion.parent(shards.total(), rows).unwrap();
+            let left = |feature: usize, test: Test| -> Pair {
+                let rows = data.columns.of(feature).iter().zip(&pairs);
+                rows.filter(|(bin, _)| test.goes_left(**bin)).map(|(_, &pair)| pair).sum()
+            };
+            let mut most = 0.0_f64;
+            for (feature, bins) in data.bins.iter().enumerate() {
+                let cuts = (1..=bins.count() as u8).flat_map(|last| [(last, false), (last, true)]);
+                let lefts = cuts.map(|(last, missing)| left(feature, Test::UpTo { last, missing }));
+                let allowed = lefts.filter(|left| parent.allows(left.hessian()));
+                most = allowed.map(|left| criterion.gain(parent.total, left)).fold(most, f64::max);
+            }
+
+            let histogram = shards.histogram(&data, 0, &mut Vec::new());
+            let [best, random] = [false, true].map(|random| {
+                Splitter::new(&data, criterion, random).best(&data.layout, &histogram, parent, seed)
+            });
+            assert!((best.unwrap().gain / most - 1.0).abs() < 1e-5, "case {case}");
+            for found in best.iter().chain(&random) {
+                assert_eq!(found.left, left(found.feature, found.test), "case {case}");
+            }
+        }
+    }
 }

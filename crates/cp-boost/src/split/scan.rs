@@ -1,9 +1,10 @@
 //! The search for the best cut of sixteen ordered features at once, one in each vector lane.
 
+use super::cuts::Cuts;
 use super::lanes::{Peaks, Sums, lanes, larger};
 use super::{Criterion, Parent};
 use crate::cpu::vectorised;
-use crate::histogram::{LANES, Line};
+use crate::histogram::{Block, Histogram, LANES};
 
 /// Ranks the cuts of one node in single precision, in fixed-point units.
 #[derive(Clone, Copy)]
@@ -37,49 +38,59 @@ impl Ranking {
     }
 
     /// Tries every cut, with missing values on either side if there are any.
-    pub fn every_cut(self, lines: &[Line], missing: bool) -> Peaks {
-        match (self.l1 > 0.0, missing) {
-            (false, false) => self.scan::<false, false>(lines),
-            (false, true) => self.scan::<false, true>(lines),
-            (true, false) => self.scan::<true, false>(lines),
-            (true, true) => self.scan::<true, true>(lines),
+    pub fn every_cut(&self, histogram: &Histogram, block: &Block) -> Peaks {
+        match (self.l1 > 0.0, block.missing) {
+            (false, false) => self.scan::<false, false>(histogram, block),
+            (false, true) => self.scan::<false, true>(histogram, block),
+            (true, false) => self.scan::<true, false>(histogram, block),
+            (true, true) => self.scan::<true, true>(histogram, block),
         }
     }
 
     /// Tries one cut in each lane, and the split of missing values from all others.
-    pub fn given_cuts(self, lines: &[Line], cuts: [u32; LANES]) -> Peaks {
+    pub fn given_cuts(&self, histogram: &Histogram, block: &Block, given: [u32; LANES]) -> Peaks {
         vectorised(
             #[inline(always)]
             || {
-                let (missing, mut running) = (Sums::of(&lines[0]), self.empty());
-                let mut left = running;
-                for (line, bin) in lines[1..].iter().zip(1..) {
-                    running = running.plus(Sums::of(line));
-                    left.0 = lanes(|l| if bin == cuts[l] { running.0[l] } else { left.0[l] });
-                    left.1 = lanes(|l| if bin == cuts[l] { running.1[l] } else { left.1[l] });
-                }
-                let mut peaks = Peaks { rank: self.ranks::<true>(left), bin: cuts };
-                peaks.offer(self.ranks::<true>(left.plus(missing)), cuts);
-                peaks.offer(self.ranks::<true>(self.empty().plus(missing)), [255; LANES]);
+                let cuts = Cuts::new(histogram, block);
+                // A lane whose cut is in another fold keeps a hessian that no child may have.
+                let mut left = Sums([0; LANES], [i32::MIN; LANES]);
+                cuts.each(
+                    self.empty(),
+                    #[inline(always)]
+                    |bins, sums| {
+                        left.0 = lanes(|l| if bins[l] == given[l] { sums.0[l] } else { left.0[l] });
+                        left.1 = lanes(|l| if bins[l] == given[l] { sums.1[l] } else { left.1[l] });
+                    },
+                );
+                let mut peaks = Peaks { rank: self.ranks::<true>(left), bin: given };
+                peaks.offer(self.ranks::<true>(left.plus(cuts.missing)), given);
+                peaks.offer(self.ranks::<true>(self.empty().plus(cuts.missing)), [255; LANES]);
                 peaks
             },
         )
     }
 
-    fn scan<const L1: bool, const MISSING: bool>(self, lines: &[Line]) -> Peaks {
+    fn scan<const L1: bool, const MISSING: bool>(
+        &self,
+        histogram: &Histogram,
+        block: &Block,
+    ) -> Peaks {
         vectorised(
             #[inline(always)]
             || {
-                let mut peaks = Peaks::NONE;
-                let (missing, mut left) = (Sums::of(&lines[0]), self.empty());
-                for (line, bin) in lines[1..].iter().zip(1..) {
-                    left = left.plus(Sums::of(line));
-                    let mut rank = self.ranks::<L1>(left);
-                    if MISSING {
-                        rank = larger(self.ranks::<L1>(left.plus(missing)), rank);
-                    }
-                    peaks.offer(rank, [bin; LANES]);
-                }
+                let (cuts, mut peaks) = (Cuts::new(histogram, block), Peaks::NONE);
+                cuts.each(
+                    self.empty(),
+                    #[inline(always)]
+                    |bins, left| {
+                        let mut rank = self.ranks::<L1>(left);
+                        if MISSING {
+                            rank = larger(self.ranks::<L1>(left.plus(cuts.missing)), rank);
+                        }
+                        peaks.offer(rank, bins);
+                    },
+                );
                 peaks
             },
         )

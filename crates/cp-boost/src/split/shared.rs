@@ -2,10 +2,11 @@
 
 use cp_data::Seed;
 
+use super::cuts::Cuts;
 use super::lanes::{Peaks, Summit, Sums, lanes, larger};
 use super::{Criterion, Test};
 use crate::cpu::vectorised;
-use crate::histogram::{Histogram, LANES, Layout, Line, Pair};
+use crate::histogram::{Block, Histogram, LANES, Layout, Pair};
 
 /// The number of random values that noise is read from, starting anywhere.
 const DRAWS: usize = 4096;
@@ -42,17 +43,17 @@ impl SharedCuts {
         let mut summit = Summit::NONE;
         for block in layout.blocks.iter().filter(|block| !block.ordered.is_empty()) {
             self.scores.clear();
-            self.scores.resize(block.ordered_lines, Scores::default());
             for (total, histogram) in nodes.clone() {
                 let add = if block.missing { add::<true> } else { add::<false> };
-                add(&mut self.scores, histogram.ordered(block), total, l2);
+                add(&mut self.scores, histogram, block, total, l2);
             }
             let mut last = [0; LANES];
             for &(lane, feature) in &block.ordered {
-                let place = layout.lanes[feature];
-                last[lane] = place.codes as u32 - 2 + u32::from(place.missing);
+                let place = &layout.places[feature];
+                last[lane] = place.codes() as u32 - 2 + u32::from(place.missing);
             }
-            let peaks = self.peaks(last, noise, Seed(seed.hash(block.line as u64)));
+            let peaks =
+                self.peaks(block.first_bins, last, noise, Seed(seed.hash(block.line as u64)));
             block.ordered.iter().for_each(|&(lane, feature)| summit.offer(&peaks, lane, feature));
         }
 
@@ -60,29 +61,30 @@ impl SharedCuts {
         let (mut lead, mut advantage) = (0, 0.0);
         for (total, histogram) in nodes {
             let [right, left] = [false, true].map(|missing| {
-                Test::UpTo { last, missing }.left(histogram.bins(layout.lanes[feature]))
+                Test::UpTo { last, missing }.left(histogram.bins(&layout.places[feature]))
             });
             advantage += self.criterion.gain(total, left) - self.criterion.gain(total, right);
             lead += i64::from(right.hessian()) - i64::from((total - right).hessian());
         }
         // Without missing values to learn from, they follow the majority.
-        let missing = if layout.lanes[feature].missing { advantage > 0.0 } else { lead > 0 };
+        let missing = if layout.places[feature].missing { advantage > 0.0 } else { lead > 0 };
         Some((feature, Test::UpTo { last, missing }))
     }
 
-    /// The best noisy score of each lane, among the cuts up to its `last`.
-    fn peaks(&self, last: [u32; LANES], noise: f32, seed: Seed) -> Peaks {
+    /// The best noisy score of each lane, whose bins start at `first`, among the cuts up to `last`.
+    fn peaks(&self, first: [u32; LANES], last: [u32; LANES], noise: f32, seed: Seed) -> Peaks {
         vectorised(
             #[inline(always)]
             || {
                 let mut peaks = Peaks::NONE;
-                for (&[right, left], bin) in self.scores.iter().zip(0..).skip(1) {
-                    let draws = &self.draws[seed.hash(bin.into()) as usize % DRAWS..][..LANES];
+                for (&[right, left], line) in self.scores.iter().zip(0u32..) {
+                    let bins = lanes(|l| first[l] + line);
+                    let draws = &self.draws[seed.hash(line.into()) as usize % DRAWS..][..LANES];
                     let score = larger(right, left);
                     let rank = lanes(|l| score[l].sqrt() + noise * (draws[l] + 5.0));
                     peaks.offer(
-                        lanes(|l| if bin <= last[l] { rank[l] } else { -1.0 }),
-                        [bin; LANES],
+                        lanes(|l| if bins[l].wrapping_sub(1) < last[l] { rank[l] } else { -1.0 }),
+                        bins,
                     );
                 }
                 peaks
@@ -92,20 +94,32 @@ impl SharedCuts {
 }
 
 /// Adds one node's `G² / (H + l2)`, summed over both children, for every cut of a block.
-fn add<const MISSING: bool>(scores: &mut [Scores], lines: &[Line], total: Pair, l2: f32) {
+fn add<const MISSING: bool>(
+    scores: &mut Vec<Scores>,
+    histogram: &Histogram,
+    block: &Block,
+    total: Pair,
+    l2: f32,
+) {
     vectorised(
         #[inline(always)]
         move || {
-            let (missing, mut left) = (Sums::of(&lines[0]), Sums::default());
-            for (line, scores) in lines[1..].iter().zip(&mut scores[1..]) {
-                left = left.plus(Sums::of(line));
-                scores[0] = with_children(scores[0], left, total, l2);
-                if MISSING {
-                    scores[1] = with_children(scores[1], left.plus(missing), total, l2);
-                }
-            }
+            let cuts = Cuts::new(histogram, block);
+            scores.resize(cuts.len(), Scores::default());
+            let mut lines = scores.iter_mut();
+            cuts.each(
+                Sums::default(),
+                #[inline(always)]
+                |_, left| {
+                    let Some(scores) = lines.next() else { return };
+                    scores[0] = with_children(scores[0], left, total, l2);
+                    if MISSING {
+                        scores[1] = with_children(scores[1], left.plus(cuts.missing), total, l2);
+                    }
+                },
+            );
         },
-    );
+    )
 }
 
 #[inline(always)]

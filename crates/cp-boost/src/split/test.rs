@@ -6,19 +6,25 @@ use crate::histogram::Pair;
 
 /// A set of bins.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct BinSet([u64; 4]);
+pub(crate) struct BinSet([u16; 16]);
 
 impl BinSet {
     #[inline(always)]
     pub fn contains(&self, bin: u8) -> bool {
-        (self.0[usize::from(bin / 64)] >> (bin % 64)) & 1 == 1
+        (self.0[usize::from(bin / 16)] >> (bin % 16)) & 1 == 1
+    }
+
+    /// Each sixteen bins of which some are in the set: `bin / 16`, and a bit for each `bin % 16`.
+    #[inline(always)]
+    pub fn parts(self) -> impl Iterator<Item = (u8, u16)> {
+        (0..).zip(self.0).filter(|&(_, bits)| bits != 0)
     }
 }
 
 impl FromIterator<u8> for BinSet {
     fn from_iter<I: IntoIterator<Item = u8>>(bins: I) -> BinSet {
         let mut set = BinSet::default();
-        bins.into_iter().for_each(|bin| set.0[usize::from(bin / 64)] |= 1 << (bin % 64));
+        bins.into_iter().for_each(|bin| set.0[usize::from(bin / 16)] |= 1 << (bin % 16));
         set
     }
 }
