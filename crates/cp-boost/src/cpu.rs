@@ -1,15 +1,6 @@
-//! Using the processor: its widest vectors, its cores and its caches.
+//! Using the processor: its cores and its caches.
 
 use rayon::prelude::*;
-
-/// Runs `kernel` compiled for the widest vectors that this processor has.
-///
-/// Only code inlined into the closure is recompiled. Rust never fuses or reorders floating-point
-/// operations, so every processor gives the same bits.
-#[inline(always)]
-pub(crate) fn vectorised<T>(kernel: impl FnOnce() -> T) -> T {
-    pulp::Arch::new().dispatch(kernel)
-}
 
 /// Does `work` on every item: on rayon if `parallel`, and otherwise without touching the pool.
 #[inline]

@@ -3,7 +3,6 @@
 mod additive;
 mod error;
 mod input;
-mod kernels;
 mod knn;
 mod logistic;
 mod mlp;

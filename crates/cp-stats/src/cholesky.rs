@@ -1,5 +1,6 @@
 //! Solving symmetric positive definite systems.
 
+use cp_data::kernels::{add_scaled, dot};
 use ndarray::{Array2, ArrayView2, aview1};
 
 use crate::error::check_length;
@@ -41,7 +42,7 @@ impl Cholesky {
     }
 
     /// `A⁻¹`. R's `chol2inv(chol(A))`.
-    pub fn inverse(&self) -> Array2<f64> {
+    pub(crate) fn inverse(&self) -> Array2<f64> {
         let root = self.inverse_factor();
         root.t().dot(&root)
     }
@@ -68,7 +69,7 @@ impl Cholesky {
         let mut x = self.forward(b.iter().copied());
         for (i, row) in self.rows.iter().enumerate().rev() {
             let solved = over(x[i], row[i]);
-            x.iter_mut().zip(row).for_each(|(x, l)| *x -= l * solved);
+            add_scaled(&mut x, -solved, row);
             x[i] = solved;
         }
         x
@@ -99,9 +100,4 @@ impl Cholesky {
 
 fn over(value: f64, pivot: f64) -> f64 {
     if pivot == 0.0 { 0.0 } else { value / pivot }
-}
-
-/// The inner product of slices of one length.
-pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
-    aview1(a).dot(&aview1(b))
 }

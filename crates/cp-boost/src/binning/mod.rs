@@ -36,7 +36,7 @@ pub(crate) fn is_large(rows: usize) -> bool {
 /// The bins of every feature, learned from the rows that have weight.
 pub(crate) fn learn(samples: &Samples, max_bins: usize) -> Result<Vec<Bins>> {
     let (x, rows) = (samples.x(), samples.y().len());
-    Error::check_setting("max_bins", max_bins, (2..=MAX_BINS).contains(&max_bins), "2 to 255")?;
+    Error::check_range("max_bins", max_bins, 2..=MAX_BINS)?;
     Error::check_setting("rows", rows, rows <= MAX_ROWS, "at most 100 million")?;
     Error::check_setting("columns", x.ncols(), x.ncols() <= MAX_COLUMNS, "at most a million")?;
     for feature in samples.features() {

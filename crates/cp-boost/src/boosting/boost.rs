@@ -12,7 +12,7 @@ use super::loss::{Curvature, Loss};
 use super::path::Fold;
 use super::rounds::{GradientRounds, Schedule};
 use super::stopping::log_loss;
-use super::style::{Rounds, Style, check_penalty, check_schedule, check_share};
+use super::style::{Rounds, Style, check_penalty, check_schedule};
 use super::{BoostModel, EarlyStopping, MAX_LEAVES, TAKES};
 use crate::grower::{Grower, Growth, Shape};
 use crate::histogram::Binned;
@@ -170,19 +170,16 @@ impl Style for Boost {
     }
 
     fn check(&self) -> Result<()> {
-        let max_leaves = self.max_leaves;
-        let (depth, base) = (self.max_depth.unwrap_or(1), self.base_risk.unwrap_or(0.5));
         check_schedule(self.trees, self.learning_rate)?;
-        let valid = (2..=MAX_LEAVES).contains(&max_leaves);
-        Error::check_setting("max_leaves", max_leaves, valid, "2 to 4096")?;
-        Error::check_setting("max_depth", depth, depth > 0, "at least 1")?;
+        Error::check_range("max_leaves", self.max_leaves, 2..=MAX_LEAVES)?;
+        Error::check_at_least("max_depth", self.max_depth.unwrap_or(1), 1)?;
         check_penalty("min_leaf_weight", self.min_leaf_weight)?;
         check_penalty("min_gain", self.min_gain)?;
         check_penalty("l1", self.l1)?;
         check_penalty("l2", self.l2)?;
-        check_share("row_share", self.row_share)?;
-        check_share("column_share", self.column_share)?;
-        Error::check_setting("base_risk", base, base > 0.0 && base < 1.0, "between 0 and 1")?;
+        Error::check_share("row_share", self.row_share)?;
+        Error::check_share("column_share", self.column_share)?;
+        Error::check_fraction("base_risk", self.base_risk.unwrap_or(0.5))?;
         self.early_stopping.map_or(Ok(()), |stopping| stopping.check())
     }
 

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::loss::{Curvature, Loss};
 use super::path::Fold;
 use super::rounds::{GradientRounds, Schedule};
-use super::style::{Rounds, Style, check_schedule, check_share};
+use super::style::{Rounds, Style, check_schedule};
 use super::{BoostModel, MAX_LEAVES, TAKES};
 use crate::grower::{Grower, Growth, Shape};
 use crate::histogram::Binned;
@@ -100,9 +100,8 @@ impl Style for Gbm {
 
     fn check(&self) -> Result<()> {
         check_schedule(self.trees, self.learning_rate)?;
-        let valid = (1..MAX_LEAVES).contains(&self.splits);
-        Error::check_setting("splits", self.splits, valid, "1 to 4095")?;
-        check_share("row_share", self.row_share)
+        Error::check_range("splits", self.splits, 1..=MAX_LEAVES - 1)?;
+        Error::check_share("row_share", self.row_share)
     }
 
     fn start<'a>(

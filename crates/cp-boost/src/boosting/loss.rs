@@ -4,9 +4,9 @@ use std::borrow::Cow;
 
 use cp_data::{Error, Result, Samples, Seed};
 
-use crate::cpu::vectorised;
 use crate::grower::Shard;
 use crate::histogram::{Pair, Units};
+use cp_data::vectorised;
 
 /// Above this many rows the fixed-point steps are coarse enough to bias sums, so each row is
 /// rounded up or down at random.
@@ -34,8 +34,7 @@ pub(super) struct Loss<'a> {
 
 impl<'a> Loss<'a> {
     pub fn new(samples: &'a Samples, event_weight: f64) -> Result<Loss<'a>> {
-        let valid = event_weight.is_finite() && event_weight > 0.0;
-        Error::check_setting("event_weight", event_weight, valid, "finite and above 0")?;
+        Error::check_positive("event_weight", event_weight)?;
         let (y, weights) = (samples.y(), samples.weights());
         let mut totals = [0.0; 2];
         for (row, &event) in y.iter().enumerate() {

@@ -25,9 +25,8 @@ impl Default for EarlyStopping {
 
 impl EarlyStopping {
     pub(super) fn check(&self) -> Result<()> {
-        let EarlyStopping { share, patience } = *self;
-        Error::check_setting("share", share, share > 0.0 && share < 1.0, "between 0 and 1")?;
-        Error::check_setting("patience", patience, patience > 0, "at least 1")
+        Error::check_fraction("share", self.share)?;
+        Error::check_at_least("patience", self.patience, 1)
     }
 
     /// Fits `style` until `loss`, given the stopping rows and their risks, stops falling.
@@ -45,8 +44,7 @@ impl EarlyStopping {
                 cp_resample::stopping_split(samples, self.share, seed.child("stopping", 0))?;
             return self.fit(style, &fitting.with_stopping(stopping)?, seed, loss);
         };
-        let rows = stopping.y().len();
-        Error::check_setting("the number of stopping rows", rows, rows > 0, "at least 1")?;
+        Error::check_at_least("the number of stopping rows", stopping.y().len(), 1)?;
         in_pool(samples, || {
             let data = style.bin(samples)?;
             let mut rounds = style.start(data.clone(), samples, seed)?;

@@ -66,12 +66,8 @@ pub(super) fn in_pool<T: Send>(samples: &Samples, fit: impl FnOnce() -> T + Send
 
 /// Checks the settings that every style has.
 pub(super) fn check_schedule(trees: usize, learning_rate: f64) -> Result<()> {
-    Error::check_setting("trees", trees, (1..=MAX_TREES).contains(&trees), "1 to a million")?;
-    check_share("learning_rate", learning_rate)
-}
-
-pub(super) fn check_share(name: &str, share: f64) -> Result<()> {
-    Error::check_setting(name, share, share > 0.0 && share <= 1.0, "above 0 and at most 1")
+    Error::check_range("trees", trees, 1..=MAX_TREES)?;
+    Error::check_share("learning_rate", learning_rate)
 }
 
 pub(super) fn check_penalty(name: &str, penalty: f64) -> Result<()> {

@@ -64,8 +64,7 @@ impl Default for Cart {
 impl Cart {
     fn grow(&self, data: &Ranked) -> Result<Grown> {
         let Cart { max_depth, min_leaf_rows, min_split_rows, complexity, smoothing } = *self;
-        let valid = (0.0..=1.0).contains(&complexity);
-        Error::check_setting("complexity", complexity, valid, "from 0 to 1")?;
+        Error::check_range("complexity", complexity, 0.0..=1.0)?;
         let growth = Growth {
             candidates: None,
             level_price: 0.0,

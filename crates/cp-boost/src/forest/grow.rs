@@ -8,8 +8,8 @@ use super::bag::{Bag, Entry, Tally, below};
 use super::ranks::Ranked;
 use super::route::partition;
 use super::search::{Cut, Search, Terms};
-use crate::cpu::vectorised;
 use crate::tree::{Node, Rule, Split, Tree};
+use cp_data::vectorised;
 
 /// The settings that CART and the forest share.
 #[derive(Clone, Copy)]
@@ -27,17 +27,10 @@ pub(super) struct Growth {
 
 impl Growth {
     pub fn checked(self) -> Result<Growth> {
-        let Growth { min_leaf_rows: leaf, min_split_share: share, smoothing, .. } = self;
-        Error::check_setting("min_leaf_rows", leaf, leaf > 0, "at least 1")?;
-        Error::check_setting("max_depth", 0, self.max_depth != Some(0), "at least 1")?;
-        Error::check_setting(
-            "min_split_share",
-            share,
-            (0.0..=1.0).contains(&share),
-            "from 0 to 1",
-        )?;
-        let valid = (0.0..=1e9).contains(&smoothing);
-        Error::check_setting("smoothing", smoothing, valid, "from 0 to 1e9")?;
+        Error::check_at_least("min_leaf_rows", self.min_leaf_rows, 1)?;
+        Error::check_at_least("max_depth", self.max_depth.unwrap_or(1), 1)?;
+        Error::check_range("min_split_share", self.min_split_share, 0.0..=1.0)?;
+        Error::check_range("smoothing", self.smoothing, 0.0..=1e9)?;
         Ok(self)
     }
 }

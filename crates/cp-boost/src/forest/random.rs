@@ -89,11 +89,9 @@ impl Forest {
     pub(super) fn growth(&self, data: &Ranked) -> Result<Growth> {
         let Forest { trees, max_depth, min_leaf_rows, min_split_rows, .. } = *self;
         let Forest { min_split_share, smoothing, .. } = *self;
-        Error::check_setting("trees", trees, (1..=MAX_TREES).contains(&trees), "from 1 to 100000")?;
-        let column_share = self.column_share.unwrap_or(1.0);
-        for (name, share) in [("column_share", column_share), ("row_share", self.row_share)] {
-            Error::check_setting(name, share, share > 0.0 && share <= 1.0, "above 0, at most 1")?;
-        }
+        Error::check_range("trees", trees, 1..=MAX_TREES)?;
+        Error::check_share("column_share", self.column_share.unwrap_or(1.0))?;
+        Error::check_share("row_share", self.row_share)?;
         let usable = data.usable.len();
         let drawn = |share: f64| (share * usable as f64).round() as usize;
         let candidates = Some(self.column_share.map_or(usable.isqrt(), drawn).max(1));

@@ -9,9 +9,10 @@ use cp_data::Seed;
 
 use super::Fork;
 use crate::binning::is_large;
-use crate::cpu::{for_each, vectorised};
+use crate::cpu::for_each;
 use crate::histogram::{Binned, Histogram, Pair};
 use crate::partition::Partition;
+use cp_data::vectorised;
 
 /// A shard has at least this many rows.
 const SHARD_ROWS: usize = 1 << 15;

@@ -13,7 +13,7 @@ pub(crate) use pair::{Pair, Units};
 pub(crate) use rows::Rows;
 
 use crate::binning::{self, Bins, Columns};
-use crate::cpu::vectorised;
+use cp_data::vectorised;
 
 /// The number of features side by side in a [`Line`].
 pub(crate) const LANES: usize = 16;

@@ -39,7 +39,7 @@ impl Pair {
         for (word, pair) in words.iter_mut().zip(line) {
             *word = pair.0;
         }
-        let halves: [i32; 2 * LANES] = pulp::bytemuck::cast(words);
+        let halves: [i32; 2 * LANES] = bytemuck::cast(words);
         let low = usize::from(cfg!(target_endian = "big"));
         let (mut gradients, mut hessians) = ([0; LANES], [0; LANES]);
         for lane in 0..LANES {

@@ -3,8 +3,8 @@
 use super::cuts::Cuts;
 use super::lanes::{Peaks, Sums, lanes, larger};
 use super::{Criterion, Parent};
-use crate::cpu::vectorised;
 use crate::histogram::{Block, Histogram, LANES};
+use cp_data::vectorised;
 
 /// Ranks the cuts of one node in single precision, in fixed-point units.
 #[derive(Clone, Copy)]

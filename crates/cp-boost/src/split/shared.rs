@@ -5,8 +5,8 @@ use cp_data::Seed;
 use super::cuts::Cuts;
 use super::lanes::{Peaks, Summit, Sums, lanes, larger};
 use super::{Criterion, Test};
-use crate::cpu::vectorised;
 use crate::histogram::{Block, Histogram, LANES, Layout, Pair};
+use cp_data::vectorised;
 
 /// The number of random values that noise is read from, starting anywhere.
 const DRAWS: usize = 4096;

@@ -8,7 +8,7 @@ use ndarray::ArrayView2;
 use pulp::{Arch, Simd, WithSimd};
 use rayon::prelude::*;
 
-use crate::Result;
+use crate::{Result, vectorised};
 use screen::{Screen, TILE, Tile};
 use sieve::Sieve;
 use space::{Rows, Space};
@@ -69,8 +69,14 @@ impl Neighbours {
         standardised: bool,
     ) -> Result<Neighbours> {
         let points = Rows::new(points, categorical)?;
-        let space = Space::new(&points, categorical, standardised);
-        Ok(Neighbours { screen: Screen::new(&points, &space), points, space, arch: Arch::new() })
+        let (screen, space) = vectorised(
+            #[inline(always)]
+            || {
+                let space = Space::new(&points, categorical, standardised);
+                (Screen::new(&points, &space), space)
+            },
+        );
+        Ok(Neighbours { screen, points, space, arch: Arch::new() })
     }
 
     /// Calls `answer` with the index and [`Query`] of each row of `queries`, in parallel, and
@@ -104,7 +110,10 @@ impl Neighbours {
             || (Tile::new(&self.screen), Sieve::default(), Vec::new()),
             |(tile, sieve, found), (number, answers)| {
                 let rows = number * TILE..number * TILE + answers.len();
-                tile.load(rows.clone().map(|row| queries.row(row)), &self.space);
+                vectorised(
+                    #[inline(always)]
+                    || tile.load(rows.clone().map(|row| queries.row(row)), &self.space),
+                );
                 self.arch.dispatch(&mut *tile);
                 for (slot, (row, place)) in rows.zip(answers).enumerate() {
                     let values = queries.row(row);

@@ -47,6 +47,7 @@ impl Rows {
     }
 
     /// For each column, the mean of `term` over its cells less their `origins`; 0 if it is empty.
+    #[inline(always)]
     fn means(&self, origins: &[f64], term: impl Fn(f64) -> f64) -> Vec<f64> {
         let (mut sums, mut counts) = (vec![0.0; origins.len()], vec![0.0; origins.len()]);
         for index in 0..self.count {
@@ -72,6 +73,7 @@ pub(super) struct Space {
 
 impl Space {
     /// A constant or empty column keeps its units even if the others are `standardised`.
+    #[inline(always)]
     pub fn new(points: &Rows, categorical: &[bool], standardised: bool) -> Space {
         let padded = points.stride * LANES;
         let mut centres = points.means(&vec![0.0; padded], |x| x);

@@ -3,7 +3,7 @@
 use ndarray::ArrayView1;
 
 use super::aligned::Aligned;
-use crate::kernels::{LANES, add_scaled, dot};
+use cp_data::kernels::{LANES, add_scaled, dot};
 
 /// One column of numbers.
 pub(super) enum Column {

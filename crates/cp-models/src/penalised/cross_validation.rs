@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::column::{Column, combine};
 use super::{ElasticNet, PenaltyPath};
 use crate::input::{shares, weights};
-use crate::kernels::dot;
+use cp_data::kernels::dot;
 
 /// How cross-validation scores a penalty.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

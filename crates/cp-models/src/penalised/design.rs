@@ -6,8 +6,8 @@ use ndarray::ArrayView2;
 use super::aligned::Aligned;
 use super::column::Column;
 use crate::input::{check_finite, shares};
-use crate::kernels::{add_scaled, dot};
 use crate::{AdditiveModel, Curve, Shape, Term};
+use cp_data::kernels::{add_scaled, dot};
 
 /// Standardised training rows.
 pub(super) struct Design {

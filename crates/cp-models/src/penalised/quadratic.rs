@@ -2,7 +2,7 @@
 
 use super::aligned::Aligned;
 use super::column::Column;
-use crate::kernels::{LANES, add_scaled};
+use cp_data::kernels::{LANES, add_scaled};
 use cp_data::vectorised;
 
 const MAX_SWEEPS: usize = 2000;

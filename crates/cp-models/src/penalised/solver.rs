@@ -14,7 +14,7 @@ use super::column::combine;
 use super::design::Design;
 use super::quadratic::{Penalty, Quadratic, Solution, Step};
 use crate::Error;
-use crate::kernels::{LANES, add_scaled, decay, dot, ln_1p};
+use cp_data::kernels::{LANES, add_scaled, decay, dot, ln_1p};
 
 const MAX_STEPS: usize = 1000;
 

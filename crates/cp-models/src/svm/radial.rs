@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Machine;
 use crate::Error;
 use crate::input::check_finite;
-use crate::kernels::{decay, dot};
+use cp_data::kernels::{decay, dot};
 
 /// Rows compared at once: enough to keep the processor's adders busy.
 pub(super) const BLOCK: usize = 32;

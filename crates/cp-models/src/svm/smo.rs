@@ -10,7 +10,7 @@ use ndarray::ArrayView2;
 use super::Machine;
 use super::radial::{BLOCK, Points};
 use crate::Error;
-use crate::kernels::LANES;
+use cp_data::kernels::LANES;
 
 const CACHE_BYTES: usize = 256 << 20;
 const MAX_STEPS_PER_ROW: usize = 10_000;

@@ -50,7 +50,7 @@ impl Sampler for Smote {
     const NAME: &'static str = "smote";
 
     fn sample(&self, training: &Training, seed: Seed) -> Result<Training> {
-        cp_data::Error::check_setting("k", self.k, self.k > 0, "at least 1")?;
+        cp_data::Error::check_at_least("k", self.k, 1)?;
         let classes = Classes::new(training, self.ratio)?;
         let (found, wanted) = (classes.rare.len(), classes.shortfall());
         if wanted == 0 {
@@ -64,7 +64,10 @@ impl Sampler for Smote {
         let table = training.predictors();
         let discrete = |c: &Column| c.categories().is_ok() || c.few_values(2).is_some();
         let discrete: Vec<bool> = table.columns().iter().map(discrete).collect();
-        let nearest = self.nearest(table, &classes.rare, &discrete)?;
+        let cells = points(table, &classes.rare, &discrete)?;
+        let columns = ArrayView2::from_shape((discrete.len(), found), &cells);
+        let points = columns.map_err(cp_data::Error::other)?.reversed_axes();
+        let nearest = Neighbours::standardised(points, &discrete)?.of_each_point(self.k);
 
         let every: Vec<usize> = (0..found).collect();
         let rounds = every.iter().copied().cycle().take(wanted - wanted % found);
@@ -80,14 +83,14 @@ impl Sampler for Smote {
         let blends: Vec<Blend> =
             rounds.chain(draw(&every, wanted % found, seed)).enumerate().map(blend).collect();
 
-        let columns = (table.columns(), &discrete).into_par_iter();
-        let columns = columns.with_min_len(GRAIN / training.rows()).map(|(column, &discrete)| {
-            let cells = coordinates(column, &classes.rare);
+        let columns = (table.columns(), &discrete, cells.par_chunks(found)).into_par_iter();
+        let columns = columns.with_min_len(GRAIN / training.rows());
+        let columns = columns.map(|(column, &discrete, cells)| {
             if discrete {
-                let votes = votes(&cells, &nearest);
+                let votes = votes(&coordinates(column, &classes.rare), &nearest);
                 extended(column, blends.iter().map(|blend| votes[blend.row]))
             } else {
-                extended(column, blends.iter().map(|blend| blend.of(&cells)))
+                extended(column, blends.iter().map(move |blend| blend.of(cells)))
             }
         });
         let columns: Vec<Column> = columns.collect();
@@ -108,26 +111,21 @@ impl Sampler for Smote {
     }
 }
 
-impl Smote {
-    /// The `k` nearest others to each of the `rows`, by their indices among them.
-    fn nearest(&self, table: &Table, rows: &[usize], discrete: &[bool]) -> Result<Vec<Vec<usize>>> {
-        let mut cells = Vec::with_capacity(rows.len() * discrete.len());
-        for (column, &discrete) in table.columns().iter().zip(discrete) {
-            let values = coordinates(column, rows);
-            if values.iter().fold(false, |any, x| any | x.is_infinite()) {
-                table.take(rows)?.check_finite(column.name())?;
-            }
-            match discrete.then(|| column.few_values(2)).flatten() {
-                Some(two) => cells.extend(
-                    values.iter().map(|&x| if x.is_nan() { x } else { (x != two[0]).into() }),
-                ),
-                None => cells.extend_from_slice(&values),
-            }
+/// These `rows` as they are measured, one column after another. A `discrete` column holds codes.
+fn points(table: &Table, rows: &[usize], discrete: &[bool]) -> Result<Vec<f64>> {
+    let mut cells = Vec::with_capacity(rows.len() * discrete.len());
+    for (column, &discrete) in table.columns().iter().zip(discrete) {
+        let values = coordinates(column, rows);
+        if values.iter().fold(false, |any, x| any | x.is_infinite()) {
+            table.take(rows)?.check_finite(column.name())?;
         }
-        let columns = ArrayView2::from_shape((discrete.len(), rows.len()), &cells);
-        let points = columns.map_err(cp_data::Error::other)?.reversed_axes();
-        Ok(Neighbours::standardised(points, discrete)?.of_each_point(self.k))
+        match discrete.then(|| column.few_values(2)).flatten() {
+            Some(two) => cells
+                .extend(values.iter().map(|&x| if x.is_nan() { x } else { (x != two[0]).into() })),
+            None => cells.extend_from_slice(&values),
+        }
     }
+    Ok(cells)
 }
 
 impl Blend {
@@ -150,11 +148,7 @@ fn votes(cells: &[f64], nearest: &[Vec<usize>]) -> Vec<f64> {
 fn coordinates(column: &Column, rows: &[usize]) -> Vec<f64> {
     match column.values() {
         Values::Numeric(numbers) | Values::Date(numbers) => pick(numbers, rows),
-        Values::Categorical(categories) => categories
-            .take(rows)
-            .codes()
-            .map(|code| code.map_or(f64::NAN, |code| code as f64))
-            .collect(),
+        Values::Categorical(categories) => categories.take(rows).numbers().collect(),
     }
 }
 

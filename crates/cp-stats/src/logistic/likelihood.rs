@@ -1,15 +1,15 @@
 //! The penalised log-likelihood and its derivatives.
 
-use cp_data::{logit, sigmoid};
+use cp_data::kernels::{add_scaled, decay, dot, ln_1p};
+use cp_data::{logit, sigmoid, vectorised};
 use ndarray::linalg::general_mat_mul;
 use ndarray::{Array1, Array2, ArrayView2, Axis, aview1, s};
 
 use super::Logistic;
-use crate::cholesky::dot;
 use crate::error::{check_length, check_values};
 use crate::{Cholesky, Error, Result};
 
-/// Rows handled together. They stay in cache, and a product of as many factors up to 2 is finite.
+/// Rows handled together. They stay in cache.
 const BLOCK: usize = 512;
 /// When the earlier columns explain all but this share of one's information, the rest is rounding.
 const VANISHED: f64 = 1e-13;
@@ -17,7 +17,6 @@ const VANISHED: f64 = 1e-13;
 /// The checked data of one regression. Position 0 is the intercept and `j + 1` is column `j`.
 pub(super) struct Likelihood {
     blocks: Vec<Block>,
-    ridge: Vec<f64>,
     pub null_intercept: f64,
     pub firth: bool,
     pub mean_weight: f64,
@@ -32,7 +31,7 @@ struct Block {
     /// 1 with the event and -1 without.
     signs: Vec<f64>,
     weights: Vec<f64>,
-    offset: Array1<f64>,
+    offset: Vec<f64>,
 }
 
 /// The likelihood at one value of the coefficients.
@@ -53,9 +52,7 @@ impl Likelihood {
         let mut blocks: Vec<Block> = rows
             .chunks(BLOCK)
             .map(|rows| Block {
-                x: Array2::from_shape_fn((x.ncols() + 1, rows.len()), |(j, i)| {
-                    if j == 0 { 1.0 } else { x[[rows[i], j - 1]] }
-                }),
+                x: transposed(x, rows),
                 signs: rows.iter().map(|&row| if y[row] { 1.0 } else { -1.0 }).collect(),
                 weights: rows.iter().map(|&row| weight(row)).collect(),
                 offset: rows.iter().map(|&row| settings.offset.map_or(0.0, |o| o[row])).collect(),
@@ -75,7 +72,7 @@ impl Likelihood {
         let sum = |of: &dyn Fn(&Block) -> f64| blocks.iter().map(of).sum::<f64>();
         let total = sum(&|block| block.weights.iter().sum());
         let prevalence = (1.0 + sum(&|block| dot(&block.weights, &block.signs)) / total) / 2.0;
-        let mean_offset = sum(&|block| block.offset.dot(&aview1(&block.weights))) / total;
+        let mean_offset = sum(&|block| dot(&block.offset, &block.weights)) / total;
         let centres: Vec<f64> = (1..=x.ncols())
             .map(|j| sum(&|block| block.x.row(j).dot(&aview1(&block.weights))) / total)
             .collect();
@@ -86,7 +83,6 @@ impl Likelihood {
         }
         Ok(Likelihood {
             blocks,
-            ridge: settings.ridge.map_or_else(Vec::new, |ridge| [&[0.0], ridge].concat()),
             null_intercept: logit(prevalence) - mean_offset,
             firth: settings.firth,
             mean_weight: total / rows.len() as f64,
@@ -106,7 +102,6 @@ impl Likelihood {
         }
         for &j in &self.aliased {
             self.blocks.iter_mut().for_each(|block| block.x.row_mut(j).fill(0.0));
-            self.ridge.get_mut(j).into_iter().for_each(|penalty| *penalty = 0.0);
         }
         self.at(point.beta)
     }
@@ -132,8 +127,8 @@ impl Likelihood {
 
     /// The most that a step changes any row's log-odds.
     pub fn movement(&self, step: &[f64]) -> f64 {
-        let changes = self.blocks.iter().map(|block| block.combine(step) - &block.offset);
-        changes.map(|change| change.fold(0.0, |most, x| x.abs().max(most))).fold(0.0, f64::max)
+        let changes = self.blocks.iter().flat_map(|block| block.combine(step, &[]));
+        changes.fold(0.0, |most, x| x.abs().max(most))
     }
 
     /// The furthest that any row lies from the centre at a position.
@@ -151,38 +146,33 @@ impl Likelihood {
         let gradient = Array1::zeros(beta.len());
         let information = Array2::zeros([if with_information { beta.len() } else { 0 }; 2]);
         let mut point = Point { beta, log_likelihood: 0.0, objective: 0.0, gradient, information };
-        let (mut residuals, mut variances) = ([0.0; BLOCK], [0.0; BLOCK]);
+        let mut terms = [[0.0; BLOCK]; 3];
         for block in &self.blocks {
-            let log_odds = block.combine(&point.beta);
-            // Rows of weight 1 share a single logarithm.
-            let (mut loss, mut product) = (0.0, 1.0);
-            for (i, (&sign, &weight)) in block.signs.iter().zip(&block.weights).enumerate() {
-                let margin = sign * log_odds[i];
-                let odds = (-margin.abs()).exp();
-                let likelier = 1.0 / (1.0 + odds);
-                residuals[i] = weight * sign * likelier * if margin > 0.0 { odds } else { 1.0 };
-                variances[i] = weight * odds * likelier * likelier;
-                loss -= weight * margin.min(0.0);
-                if weight == 1.0 {
-                    product *= 1.0 + odds;
-                } else {
-                    loss += weight * (1.0 + odds).ln();
-                }
-            }
-            point.log_likelihood -= loss + f64::ln(product);
-            block.accumulate(&residuals, &variances, &mut point);
+            let [losses, residuals, variances] =
+                terms.each_mut().map(|all| &mut all[..block.signs.len()]);
+            let log_odds = block.combine(&point.beta, &block.offset);
+            point.log_likelihood -= vectorised(
+                #[inline(always)]
+                || {
+                    let rows = log_odds.iter().zip(&block.signs).zip(&block.weights);
+                    let terms = losses.iter_mut().zip(&mut *residuals).zip(&mut *variances);
+                    for (((log_odds, sign), weight), ((loss, residual), variance)) in
+                        rows.zip(terms)
+                    {
+                        let margin = sign * log_odds;
+                        let odds = decay(margin.abs());
+                        let likelier = 1.0 / (1.0 + odds);
+                        *residual =
+                            weight * sign * likelier * if margin > 0.0 { odds } else { 1.0 };
+                        *variance = weight * odds * likelier * likelier;
+                        *loss = ln_1p(odds) - if margin > 0.0 { 0.0 } else { margin };
+                    }
+                    dot(losses, &block.weights)
+                },
+            );
+            block.accumulate(residuals, variances, &mut point);
         }
         point.objective = point.log_likelihood;
-        for (j, penalty) in self.ridge.iter().enumerate() {
-            point.objective -= 0.5 * penalty * point.beta[j].powi(2);
-            point.gradient[j] -= penalty * point.beta[j];
-        }
-        point
-            .information
-            .diag_mut()
-            .iter_mut()
-            .zip(&self.ridge)
-            .for_each(|(x, penalty)| *x += penalty);
         point
     }
 
@@ -197,7 +187,7 @@ impl Likelihood {
         let (mut residuals, mut variances) = ([0.0; BLOCK], [0.0; BLOCK]);
         for block in &self.blocks {
             let distances = whitener.dot(&block.x).pow2().sum_axis(Axis(0));
-            for (i, &log_odds) in block.combine(&point.beta).iter().enumerate() {
+            for (i, &log_odds) in block.combine(&point.beta, &block.offset).iter().enumerate() {
                 let risk = sigmoid(log_odds);
                 let variance = risk * sigmoid(-log_odds);
                 let leverage = block.weights[i] * variance * distances[i];
@@ -215,40 +205,73 @@ impl Point {
 }
 
 impl Block {
-    /// Each row's log-odds.
-    fn combine(&self, beta: &[f64]) -> Array1<f64> {
-        let mut log_odds = self.offset.clone();
-        for (column, &coefficient) in self.x.rows().into_iter().zip(beta) {
-            log_odds.scaled_add(coefficient, &column);
-        }
-        log_odds
+    #[inline(always)]
+    fn positions(&self) -> impl Iterator<Item = &[f64]> {
+        self.x.as_slice().expect("a block is contiguous").chunks_exact(self.signs.len())
+    }
+
+    /// Each row's `x·beta`, plus its `offset` if there are any.
+    fn combine(&self, beta: &[f64], offset: &[f64]) -> Vec<f64> {
+        let mut sums = offset.to_vec();
+        sums.resize(self.signs.len(), 0.0);
+        vectorised(
+            #[inline(always)]
+            || {
+                for (column, &coefficient) in self.positions().zip(beta) {
+                    add_scaled(&mut sums, coefficient, column);
+                }
+            },
+        );
+        sums
     }
 
     /// Adds `Xᵀ residuals` to the gradient and `Xᵀ diag(variances) X` to the information.
     fn accumulate(&self, residuals: &[f64], variances: &[f64], point: &mut Point) {
         /// Matrix products pay from about this many positions.
-        const WIDE: usize = 10;
+        const WIDE: usize = 24;
         /// Positions per product; several of them skip most of the upper triangle.
         const PANEL: usize = 64;
-        let (size, rows) = self.x.dim();
-        point.gradient += &self.x.dot(&aview1(&residuals[..rows]));
-        if point.information.is_empty() {
-            return;
-        }
-        let weighted = &self.x * &aview1(&variances[..rows]);
-        if size < WIDE {
-            for (j, k) in (0..size).flat_map(|j| (0..=j).map(move |k| (j, k))) {
-                point.information[[j, k]] += weighted.row(j).dot(&self.x.row(k));
-            }
+        let ((size, rows), Point { gradient, information, .. }) = (self.x.dim(), point);
+        let narrow = size < WIDE && !information.is_empty();
+        vectorised(
+            #[inline(always)]
+            || {
+                let mut weighted = [0.0; BLOCK];
+                for (j, column) in self.positions().enumerate() {
+                    gradient[j] += dot(column, &residuals[..rows]);
+                    if narrow {
+                        for ((product, x), variance) in
+                            weighted.iter_mut().zip(column).zip(variances)
+                        {
+                            *product = x * variance;
+                        }
+                        for (k, other) in self.positions().take(j + 1).enumerate() {
+                            information[[j, k]] += dot(&weighted[..rows], other);
+                        }
+                    }
+                }
+            },
+        );
+        if narrow || information.is_empty() {
             return;
         }
         for from in (0..size).step_by(PANEL) {
             let to = size.min(from + PANEL);
-            let (left, right) = (weighted.slice(s![from..to, ..]), self.x.slice(s![..to, ..]));
-            let mut panel = point.information.slice_mut(s![from..to, ..to]);
-            general_mat_mul(1.0, &left, &right.t(), 1.0, &mut panel);
+            let left = &self.x.slice(s![from..to, ..]) * &aview1(&variances[..rows]);
+            let mut panel = information.slice_mut(s![from..to, ..to]);
+            general_mat_mul(1.0, &left, &self.x.slice(s![..to, ..]).t(), 1.0, &mut panel);
         }
     }
+}
+
+/// A row of ones, and then a row for each column of `x` with its values in these `rows`.
+fn transposed(x: ArrayView2<f64>, rows: &[usize]) -> Array2<f64> {
+    let mut cells = Vec::with_capacity((x.ncols() + 1) * rows.len());
+    cells.resize(rows.len(), 1.0);
+    for column in x.columns() {
+        cells.extend(rows.iter().map(|&row| column[row]));
+    }
+    Array2::from_shape_vec((x.ncols() + 1, rows.len()), cells).expect("each row was filled")
 }
 
 fn check(settings: &Logistic, x: ArrayView2<f64>, y: &[bool]) -> Result<()> {
@@ -256,7 +279,6 @@ fn check(settings: &Logistic, x: ArrayView2<f64>, y: &[bool]) -> Result<()> {
     for (what, values, length, signed) in [
         ("weights", settings.weights, x.nrows(), false),
         ("offset", settings.offset, x.nrows(), true),
-        ("ridge", settings.ridge, x.ncols(), false),
         ("start", settings.start.map(|(_, slopes)| slopes), x.ncols(), true),
     ] {
         let Some(values) = values else { continue };

@@ -7,14 +7,14 @@ mod quasi_newton;
 
 use ndarray::{Array2, ArrayView2, aview1};
 
-use crate::cholesky::dot;
 use crate::{Cholesky, Error, Result};
+use cp_data::kernels::dot;
 use likelihood::Likelihood;
 use newton::Peak;
 
 /// Logistic regression with an intercept, by Newton's method with step halving.
 ///
-/// It maximises `Σ wᵢ [yᵢ ηᵢ - ln(1 + exp ηᵢ)] - ½ Σ ridgeⱼ βⱼ²`, where
+/// It maximises `Σ wᵢ [yᵢ ηᵢ - ln(1 + exp ηᵢ)]`, where
 /// `ηᵢ = offsetᵢ + intercept + xᵢ·β`. R's `glm(y ~ x, binomial)`, except that it converges
 /// further and reports separation rather than returning huge coefficients.
 #[derive(Clone, Copy, Debug, Default)]
@@ -23,8 +23,6 @@ pub struct Logistic<'a> {
     pub weights: Option<&'a [f64]>,
     /// A known part of each row's log-odds.
     pub offset: Option<&'a [f64]>,
-    /// The penalty on each column, in the column's own units. The intercept has none.
-    pub ridge: Option<&'a [f64]>,
     /// An intercept and coefficients near the answer, to save iterations.
     pub start: Option<(f64, &'a [f64])>,
     /// Adds Firth's penalty, half the log determinant of the information, which keeps estimates
@@ -49,7 +47,7 @@ pub struct LogisticFit {
     pub separated: Vec<usize>,
     /// Minus twice the log-likelihood, without any penalty.
     pub deviance: f64,
-    /// The maximum reached: the log-likelihood with its penalties.
+    /// The maximum reached: the log-likelihood with Firth's penalty, if any.
     pub penalised_log_likelihood: f64,
     /// Of the centred columns, like everything inside the solver.
     information: Cholesky,

@@ -4,8 +4,8 @@ use ndarray::{Array1, Array2};
 
 use super::likelihood::{Likelihood, Point};
 use super::quasi_newton::Secants;
-use crate::cholesky::dot;
 use crate::{Cholesky, Error, Result};
+use cp_data::kernels::dot;
 
 /// A step's length in standard errors, squared, at which the search is over.
 pub(super) const CONVERGED: f64 = 1e-17;

@@ -2,16 +2,15 @@
 
 use std::ops::Range;
 
-use cp_data::Seed;
+use cp_data::{Seed, in_parallel};
 use ndarray::ArrayView2;
 use rand::Rng;
-use rayon::prelude::*;
 
 use super::likelihood::Likelihood;
 use super::newton::{Peak, advance, maximise};
 use super::{Logistic, intercept_contrast};
-use crate::cholesky::dot;
 use crate::{Effect, Estimate, Result, Test, Z_95};
+use cp_data::kernels::dot;
 
 impl Logistic<'_> {
     /// The intercept, which comes first, and each coefficient, with its profile-likelihood interval
@@ -31,7 +30,7 @@ impl Logistic<'_> {
             let estimate = Estimate::new(dot(&contrast, &profile.peak.beta), lower, upper);
             Ok(Some(Effect { estimate, test }))
         };
-        (0..=x.ncols()).into_par_iter().map(effect).collect::<Vec<_>>().into_iter().collect()
+        in_parallel(x.ncols() + 1, effect)
     }
 
     /// For each range of columns, the test that all their coefficients are 0. The penalty stays

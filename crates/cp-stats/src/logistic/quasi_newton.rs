@@ -2,7 +2,7 @@
 
 use super::likelihood::{Likelihood, Point};
 use super::newton::{CONVERGED, advance};
-use crate::cholesky::dot;
+use cp_data::kernels::dot;
 
 /// From about this many coefficients, the information costs far more than the gradient.
 pub(super) const WIDE: usize = 24;

@@ -5,9 +5,9 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::variable::Variable;
-use crate::cholesky::dot;
 use crate::describe::{complete_pairs, correlate, sum_of_squares};
 use crate::{Correlation, Result, mean, midranks};
+use cp_data::kernels::dot;
 
 /// The result of [`Correlation::matrix`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

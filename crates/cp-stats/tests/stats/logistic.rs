@@ -71,17 +71,15 @@ fn fits_equal_glm_with_and_without_weights() {
 }
 
 #[test]
-fn the_score_is_zero_at_any_width_with_weights_offset_ridge_and_any_start() {
-    for (seed, columns) in [(1, 1), (2, 8), (3, 9), (4, 70)] {
+fn the_score_is_zero_at_any_width_with_weights_offset_and_any_start() {
+    for (seed, columns) in [(1, 1), (2, 22), (3, 23), (4, 70)] {
         let (x, y) = simulate(1100, columns, seed);
         let weights: Vec<f64> = (0..1100).map(|i| f64::from(i % 4) / 2.0).collect();
         let offset: Vec<f64> = (0..1100).map(|i| f64::from(i % 7) - 9.0).collect();
-        let ridge: Vec<f64> = (0..columns).map(|j| (j % 3) as f64).collect();
         for start in [0.0, 0.3, 500.0].map(|start| vec![start; columns]) {
             let settings = Logistic {
                 weights: Some(&weights),
                 offset: Some(&offset),
-                ridge: Some(&ridge),
                 start: Some((0.0, &start)),
                 ..Logistic::default()
             };
@@ -89,7 +87,7 @@ fn the_score_is_zero_at_any_width_with_weights_offset_ridge_and_any_start() {
             let log_odds = x.dot(&aview1(&fit.coefficients)) + aview1(&offset) + fit.intercept;
             let residuals: Vec<f64> =
                 (0..1100).map(|i| weights[i] * (f64::from(y[i]) - sigmoid(log_odds[i]))).collect();
-            let score = aview1(&residuals).dot(&x) - &aview1(&ridge) * &aview1(&fit.coefficients);
+            let score = aview1(&residuals).dot(&x);
             assert_all_close("score", &score.to_vec(), &vec![0.0; columns], 1e-9);
             assert_close("intercept's score", residuals.iter().sum(), 0.0, 1e-9);
         }

@@ -2,10 +2,9 @@
 
 use std::ops::Range;
 
-use cp_data::{Output, Seed, Table, Training};
+use cp_data::{Output, Seed, Table, Training, in_parallel};
 use cp_metrics::{Metric, Threshold};
-use cp_resample::{Fold, Strata};
-use rayon::prelude::*;
+use cp_resample::Strata;
 
 use super::{Procedure, applies};
 use crate::Result;
@@ -35,7 +34,7 @@ impl Inner {
     ) -> Result<(Inner, Vec<InnerFold>)> {
         let tuning = &procedure.protocol.tuning;
         let strata = Strata::of(training);
-        let count = tuning.folds.unwrap_or_default().min(strata.most_folds().max(2));
+        let count = strata.feasible_folds(tuning.folds.unwrap_or_default());
         let folds = strata.repeated_folds(count, tuning.repeats.unwrap_or(1), seed)?;
 
         let (mut outcome, mut spans) = (Vec::new(), Vec::new());
@@ -43,13 +42,14 @@ impl Inner {
             spans.push(outcome.len()..outcome.len() + fold.assessment.len());
             outcome.extend(fold.assessment.iter().map(|&row| training.outcome()[row]));
         }
-        let prepare = |(index, fold): (usize, &Fold)| {
+        let prepare = |index: usize| -> Result<_> {
+            let fold = &folds[index];
             let (analysis, assessment) = training.fold(&fold.analysis, &fold.assessment)?;
             let analysis = procedure.prepare(analysis, seed.child("fold", index));
             let analysis = analysis.within(format_args!("inner fold {}", index + 1))?;
             Ok(InnerFold { analysis, assessment: assessment.predictors().clone() })
         };
-        let folds = folds.par_iter().enumerate().map(prepare).collect::<Result<_>>()?;
+        let folds = in_parallel(folds.len(), prepare)?;
         Ok((
             Inner { outcome, metric: tuning.metric, spans, rule: procedure.protocol.threshold },
             folds,

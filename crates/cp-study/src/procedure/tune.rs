@@ -1,9 +1,8 @@
 //! Finding one model's settings.
 
-use cp_data::{Output, Path, PathPoint, Samples, Seed, Settings};
+use cp_data::{Output, Path, PathPoint, Seed, Settings, in_parallel};
 use cp_metrics::{Metric, Recalibrated, calibration_intercept};
 use cp_tune::Tuner;
-use ndarray::Array2;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +10,6 @@ use super::Method;
 use super::inner::{Inner, InnerFold, loss};
 use crate::error::Within;
 use crate::pipeline::recalibrate;
-use crate::registry::Trials;
 use crate::{Error, Result};
 
 /// A path is left once this many points in a row are worse than its best.
@@ -49,18 +47,17 @@ pub(super) struct Tuned {
 
 impl Method<'_> {
     pub(super) fn tune(&self, inner: &Inner, folds: &[InnerFold], seed: Seed) -> Result<Tuned> {
-        let encode = |(index, fold): (usize, &InnerFold)| {
-            let prepared = self.prepare(&fold.analysis, seed.child("fold", index));
+        let folds = in_parallel(folds.len(), |index| -> Result<_> {
+            let prepared = self.prepare(&folds[index].analysis, seed.child("fold", index));
             let (preparation, samples) =
                 prepared.within(format_args!("inner fold {}", index + 1))?;
-            Ok((samples, preparation.apply(&fold.assessment)?))
-        };
-        let folds: Vec<(Samples, Array2<f64>)> =
-            folds.par_iter().enumerate().map(encode).collect::<Result<_>>()?;
+            Ok((samples, preparation.apply(&folds[index].assessment)?))
+        })?;
         let walks = self.path_field().is_some();
-        let ready =
-            folds.par_iter().map(|(samples, x)| self.learner.prepare(samples, x.view(), walks));
-        let ready: Vec<Box<dyn Trials>> = ready.collect::<cp_data::Result<_>>()?;
+        let ready = in_parallel(folds.len(), |index| {
+            let (samples, x) = &folds[index];
+            self.learner.prepare(samples, x.view(), walks)
+        })?;
 
         let mut tuner =
             Tuner::new(&self.search, &self.space(folds[0].0.size()), seed.child("search", 0))?;
@@ -68,14 +65,11 @@ impl Method<'_> {
         while let batch = tuner.ask()
             && !batch.is_empty()
         {
-            let run = |settings: &Settings| {
+            let results = in_parallel(batch.len(), |trial| {
                 // Trials share each fold's seed, so that they differ in their settings alone.
-                let paths = (0..ready.len())
-                    .into_par_iter()
-                    .map(|fold| ready[fold].path(settings, seed.child("fit", fold)));
-                self.walk(settings, paths.collect::<cp_data::Result<_>>()?, inner)
-            };
-            let results: Vec<Tuned> = batch.par_iter().map(run).collect::<Result<_>>()?;
+                let path = |fold: usize| ready[fold].path(&batch[trial], seed.child("fit", fold));
+                self.walk(&batch[trial], in_parallel(ready.len(), path)?, inner)
+            })?;
             for (settings, mut result) in batch.into_iter().zip(results) {
                 tuner.tell(settings, result.loss);
                 trials.append(&mut result.trials);

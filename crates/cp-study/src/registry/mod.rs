@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use cp_data::{Learner, Sampler, Settings, Step, with_settings};
 pub(crate) use erased::{
-    AnyFittedStep, AnyLearner, AnyModel, AnySampler, AnyStep, Fitted, FittedModel, Stored, Trials,
+    AnyFittedStep, AnyLearner, AnyModel, AnySampler, AnyStep, Fitted, FittedModel, Stored,
 };
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;

@@ -11,7 +11,7 @@ use ndarray::ArrayView2;
 use serde::{Deserialize, Serialize};
 
 use super::path::Fold;
-use super::style::{Rounds, Style, check_penalty, check_schedule, check_share};
+use super::style::{Rounds, Style, check_penalty, check_schedule};
 use super::{BoostModel, TAKES};
 use crate::histogram::Binned;
 use rounds::OrderedRounds;
@@ -118,10 +118,10 @@ impl Style for OrderedBoost {
 
     fn check(&self) -> Result<()> {
         check_schedule(self.trees, self.learning_rate)?;
-        Error::check_setting("depth", self.depth, (1..=8).contains(&self.depth), "1 to 8")?;
+        Error::check_range("depth", self.depth, 1..=8)?;
         check_penalty("l2", self.l2)?;
         check_penalty("noise", self.noise)?;
-        check_share("row_share", self.row_share)
+        Error::check_share("row_share", self.row_share)
     }
 
     fn start<'a>(

@@ -11,8 +11,8 @@ use std::ops::Range;
 use ndarray::ArrayView2;
 
 use super::walk::Walk;
-use crate::cpu::vectorised;
 use crate::tree::{ByteColumn, ByteTest, Node, Router, Split, Tree};
+use cp_data::vectorised;
 
 const BRANCHES: usize = 256;
 

@@ -1,4 +1,4 @@
-//! Arithmetic written so that the compiler vectorises it.
+//! Arithmetic written so that the compiler vectorises it, within [`vectorised`](crate::vectorised).
 //!
 //! Sums run in a fixed number of lanes and nothing is fused, so every instruction set gives the
 //! same bits.
@@ -7,11 +7,11 @@ use std::array::from_fn;
 use std::f64::consts::LOG2_E;
 
 /// How many numbers a kernel handles at once.
-pub(crate) const LANES: usize = 16;
+pub const LANES: usize = 16;
 
 /// The sum of products.
 #[inline(always)]
-pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
+pub fn dot(a: &[f64], b: &[f64]) -> f64 {
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
     let mut sums = [0.0; LANES];
     for (a, b) in a.iter().zip(b) {
@@ -28,7 +28,7 @@ pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
 
 /// Adds `scale * x` to `sums`.
 #[inline(always)]
-pub(crate) fn add_scaled(sums: &mut [f64], scale: f64, x: &[f64]) {
+pub fn add_scaled(sums: &mut [f64], scale: f64, x: &[f64]) {
     for (sum, x) in sums.iter_mut().zip(x) {
         *sum += scale * x;
     }
@@ -37,7 +37,7 @@ pub(crate) fn add_scaled(sums: &mut [f64], scale: f64, x: &[f64]) {
 /// `exp(-x)` for `x >= 0`, levelling off at `exp(-700)`. The library's `exp` is a call, which
 /// stops a loop from being vectorised.
 #[inline(always)]
-pub(crate) fn decay(x: f64) -> f64 {
+pub fn decay(x: f64) -> f64 {
     // Adding this leaves the nearest whole number in the low bits.
     const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
     // ln 2 in two parts, the first short enough for its multiples to be exact.
@@ -59,7 +59,7 @@ pub(crate) fn decay(x: f64) -> f64 {
 
 /// `ln(1 + x)` for `x` from 0 to 1, as `2 atanh(x / (2 + x))`.
 #[inline(always)]
-pub(crate) fn ln_1p(x: f64) -> f64 {
+pub fn ln_1p(x: f64) -> f64 {
     let z = x / (2.0 + x);
     z * polynomial::<15>(from_fn(|k| 2.0 / (2 * k + 1) as f64), z * z)
 }
