@@ -1,6 +1,7 @@
 //! Solving symmetric positive definite systems.
 
 use cp_data::kernels::{add_scaled, dot};
+use cp_data::vectorised;
 use ndarray::{Array2, ArrayView2, aview1};
 
 use crate::error::check_length;
@@ -51,12 +52,17 @@ impl Cholesky {
     /// `tolerance`. Solutions are zero there. Library factorisations fail or reorder instead.
     pub(crate) fn dropping(matrix: ArrayView2<f64>, tolerance: f64) -> Cholesky {
         let mut factor = Cholesky { rows: Vec::with_capacity(matrix.nrows()) };
-        for (i, source) in matrix.rows().into_iter().enumerate() {
-            let mut row = factor.forward(source.iter().copied());
-            let rest = source[i] - dot(&row, &row);
-            row.push(if rest > tolerance * source[i].abs() { rest.sqrt() } else { 0.0 });
-            factor.rows.push(row);
-        }
+        vectorised(
+            #[inline(always)]
+            || {
+                for (i, source) in matrix.rows().into_iter().enumerate() {
+                    let mut row = factor.forward(source.iter().copied());
+                    let rest = source[i] - dot(&row, &row);
+                    row.push(if rest > tolerance * source[i].abs() { rest.sqrt() } else { 0.0 });
+                    factor.rows.push(row);
+                }
+            },
+        );
         factor
     }
 
@@ -85,6 +91,7 @@ impl Cholesky {
         inverse
     }
 
+    #[inline(always)]
     fn forward(&self, b: impl Iterator<Item = f64>) -> Vec<f64> {
         let mut z = Vec::with_capacity(self.rows.len() + 1);
         for (i, (row, b)) in self.rows.iter().zip(b).enumerate() {

@@ -53,8 +53,7 @@ impl<'a> Network<'a> {
 
     /// Takes one step on the rows of a batch.
     pub fn learn(&mut self, rows: &Rows, batch: &[usize], seed: Seed) {
-        let x =
-            Array2::from_shape_fn((batch.len(), rows.x.ncols()), |(i, j)| rows.x[[batch[i], j]]);
+        let x = rows.x.select(Axis(0), batch);
         let (hidden, mut errors) = self.forward(x.view(), self.settings.dropout, seed);
         // Dividing by the full batch size gives the rows of a short last batch no extra weight.
         let batches = rows.y.len() as f64 / self.settings.batch_size.min(rows.y.len()) as f64;

@@ -1,7 +1,7 @@
 //! Synthetic rows between neighbours.
 
 use cp_data::{
-    Categories, Column, Neighbours, Result, Sampler, Seed, Table, Training, Values, pick, vote,
+    Categories, Column, Neighbours, Result, Sampler, Seed, Table, Training, Values, vote,
 };
 use ndarray::ArrayView2;
 use rayon::prelude::*;
@@ -64,10 +64,16 @@ impl Sampler for Smote {
         let table = training.predictors();
         let discrete = |c: &Column| c.categories().is_ok() || c.few_values(2).is_some();
         let discrete: Vec<bool> = table.columns().iter().map(discrete).collect();
-        let cells = points(table, &classes.rare, &discrete)?;
+        let cells = points(table, &classes.rare, &discrete);
         let columns = ArrayView2::from_shape((discrete.len(), found), &cells);
         let points = columns.map_err(cp_data::Error::other)?.reversed_axes();
-        let nearest = Neighbours::standardised(points, &discrete)?.of_each_point(self.k);
+        // Only the table knows the name and row of an infinite value.
+        let locate = |error| {
+            let rare = table.take(&classes.rare)?;
+            table.names().try_for_each(|name| rare.check_finite(name)).and(Err(error))
+        };
+        let nearest =
+            Neighbours::standardised(points, &discrete).or_else(locate)?.of_each_point(self.k);
 
         let every: Vec<usize> = (0..found).collect();
         let rounds = every.iter().copied().cycle().take(wanted - wanted % found);
@@ -87,7 +93,9 @@ impl Sampler for Smote {
         let columns = columns.with_min_len(GRAIN / training.rows());
         let columns = columns.map(|(column, &discrete, cells)| {
             if discrete {
-                let votes = votes(&coordinates(column, &classes.rare), &nearest);
+                let mut own = Vec::new();
+                add_coordinates(column, &classes.rare, &mut own);
+                let votes = votes(&own, &nearest);
                 extended(column, blends.iter().map(|blend| votes[blend.row]))
             } else {
                 extended(column, blends.iter().map(move |blend| blend.of(cells)))
@@ -112,20 +120,17 @@ impl Sampler for Smote {
 }
 
 /// These `rows` as they are measured, one column after another. A `discrete` column holds codes.
-fn points(table: &Table, rows: &[usize], discrete: &[bool]) -> Result<Vec<f64>> {
+fn points(table: &Table, rows: &[usize], discrete: &[bool]) -> Vec<f64> {
     let mut cells = Vec::with_capacity(rows.len() * discrete.len());
     for (column, &discrete) in table.columns().iter().zip(discrete) {
-        let values = coordinates(column, rows);
-        if values.iter().fold(false, |any, x| any | x.is_infinite()) {
-            table.take(rows)?.check_finite(column.name())?;
-        }
-        match discrete.then(|| column.few_values(2)).flatten() {
-            Some(two) => cells
-                .extend(values.iter().map(|&x| if x.is_nan() { x } else { (x != two[0]).into() })),
-            None => cells.extend_from_slice(&values),
+        let start = cells.len();
+        add_coordinates(column, rows, &mut cells);
+        if discrete && let Some(two) = column.few_values(2) {
+            let finite = cells[start..].iter_mut().filter(|x| x.is_finite());
+            finite.for_each(|x| *x = (*x != two[0]).into());
         }
     }
-    Ok(cells)
+    cells
 }
 
 impl Blend {
@@ -144,15 +149,17 @@ fn votes(cells: &[f64], nearest: &[Vec<usize>]) -> Vec<f64> {
     cells.iter().zip(nearest).map(decide).collect()
 }
 
-/// A column's numbers in these `rows`, or the codes of its levels.
-fn coordinates(column: &Column, rows: &[usize]) -> Vec<f64> {
+/// Appends a column's numbers in these `rows`, or the codes of its levels.
+fn add_coordinates(column: &Column, rows: &[usize], cells: &mut Vec<f64>) {
     match column.values() {
-        Values::Numeric(numbers) | Values::Date(numbers) => pick(numbers, rows),
-        Values::Categorical(categories) => categories.take(rows).numbers().collect(),
+        Values::Numeric(numbers) | Values::Date(numbers) => {
+            cells.extend(rows.iter().map(|&row| numbers[row]));
+        }
+        Values::Categorical(categories) => cells.extend(categories.take(rows).numbers()),
     }
 }
 
-/// The column followed by cells with these [`coordinates`].
+/// The column followed by cells with these coordinates.
 fn extended(column: &Column, added: impl ExactSizeIterator<Item = f64>) -> Column {
     match column.values() {
         Values::Numeric(numbers) | Values::Date(numbers) => {

@@ -1,5 +1,6 @@
 //! Correlation of two variables.
 
+use cp_data::kernels::dot;
 use serde::{Deserialize, Serialize};
 
 use super::{mean, midranks};
@@ -49,7 +50,7 @@ pub fn pearson(x: &[f64], y: &[f64]) -> Result<f64> {
     check_not_infinite(x)?;
     check_not_infinite(y)?;
     let (x, y) = complete_pairs(x, y)?;
-    correlate(&x, &y)
+    correlate(x, y)
 }
 
 /// Spearman's correlation: [`pearson`]'s of the [`midranks`] of the rows that have both values.
@@ -57,21 +58,29 @@ pub fn pearson(x: &[f64], y: &[f64]) -> Result<f64> {
 /// R's `cor(x, y, method = "spearman", use = "complete.obs")`.
 pub fn spearman(x: &[f64], y: &[f64]) -> Result<f64> {
     let (x, y) = complete_pairs(x, y)?;
-    correlate(&midranks(&x), &midranks(&y))
+    correlate(midranks(&x), midranks(&y))
 }
 
 pub(crate) fn complete_pairs(x: &[f64], y: &[f64]) -> Result<(Vec<f64>, Vec<f64>)> {
     check_length("values of the second variable", x.len(), y.len())?;
-    Ok(x.iter().zip(y).filter(|(x, y)| !x.is_nan() && !y.is_nan()).map(|(x, y)| (*x, *y)).unzip())
+    let (mut kept_x, mut kept_y, mut count) = (x.to_vec(), y.to_vec(), 0);
+    // Blanks fall at random, so a branch on them would be mispredicted.
+    for (&x, &y) in x.iter().zip(y) {
+        (kept_x[count], kept_y[count]) = (x, y);
+        count += usize::from(!x.is_nan() & !y.is_nan());
+    }
+    kept_x.truncate(count);
+    kept_y.truncate(count);
+    Ok((kept_x, kept_y))
 }
 
-pub(crate) fn correlate(x: &[f64], y: &[f64]) -> Result<f64> {
+pub(crate) fn correlate(mut x: Vec<f64>, mut y: Vec<f64>) -> Result<f64> {
     check_rows("a correlation", 2, x.len())?;
-    let (mean_x, mean_y) = (mean(x), mean(y));
-    let (mut xx, mut xy, mut yy) = (0.0, 0.0, 0.0);
-    for (x, y) in x.iter().zip(y).map(|(x, y)| (x - mean_x, y - mean_y)) {
-        (xx, xy, yy) = (xx + x * x, xy + x * y, yy + y * y);
+    for values in [&mut x, &mut y] {
+        let mean = mean(values);
+        values.iter_mut().for_each(|value| *value -= mean);
     }
+    let (xx, xy, yy) = (dot(&x, &x), dot(&x, &y), dot(&y, &y));
     if xx == 0.0 || yy == 0.0 {
         return Err(Error::ZeroVariance("a correlation"));
     }

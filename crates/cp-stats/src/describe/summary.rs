@@ -3,12 +3,24 @@
 /// The mean of the values that are not missing, or NaN. R's `mean(x, na.rm = TRUE)`.
 pub fn mean(values: &[f64]) -> f64 {
     let count = present(values).count() as f64;
-    let rough = present(values).sum::<f64>() / count;
+    let rough = sum_from(values, 0.0) / count;
     if !rough.is_finite() {
         return rough;
     }
     // The second pass removes rounding, so that equal values have no spread at all.
-    rough + present(values).map(|x| x - rough).sum::<f64>() / count
+    rough + sum_from(values, rough) / count
+}
+
+/// The sum of the values that are not missing, each less `origin`.
+fn sum_from(values: &[f64], origin: f64) -> f64 {
+    // Separate sums do not wait for one another.
+    let mut sums = [0.0; 8];
+    for chunk in values.chunks(sums.len()) {
+        for (sum, x) in sums.iter_mut().zip(chunk) {
+            *sum += if x.is_nan() { 0.0 } else { x - origin };
+        }
+    }
+    sums.iter().sum()
 }
 
 /// The sample standard deviation, dividing by `n - 1`, of the values that are not missing; NaN

@@ -116,8 +116,7 @@ impl Likelihood {
 
     /// The factorised information at a point, unless it has vanished in some direction.
     pub fn curvature(&self, point: &Point) -> Option<Cholesky> {
-        let factor = Cholesky::dropping(point.information.view(), VANISHED);
-        (factor.dropped() == self.aliased).then_some(factor)
+        Some(point.factorise()).filter(|factor| factor.dropped() == self.aliased)
     }
 
     /// Whether `next` is as high as `from`, but for rounding.
@@ -199,6 +198,11 @@ impl Likelihood {
 }
 
 impl Point {
+    /// The factorised information, without the positions where it has vanished.
+    pub fn factorise(&self) -> Cholesky {
+        Cholesky::dropping(self.information.view(), VANISHED)
+    }
+
     pub fn aliased(&self) -> Vec<usize> {
         Cholesky::dropping(self.information.view(), Cholesky::ALIASED).dropped()
     }

@@ -43,7 +43,7 @@ pub(super) fn maximise(
         let drifting = length < FLAT && !likelihood.firth && likelihood.movement(&step) > 0.1;
         flat_steps = if drifting { flat_steps + 1 } else { 0 };
 
-        let diverging = if length < CONVERGED && !drifting {
+        let mut diverging = if length < CONVERGED && !drifting {
             point.beta = advance(&point.beta, &step, 1.0);
             Vec::new()
         } else if flat_steps == 4 {
@@ -60,6 +60,9 @@ pub(super) fn maximise(
                 _ => movers(likelihood, &step),
             }
         };
+        diverging.extend(curvature.dropped().iter().filter(|j| !likelihood.aliased.contains(j)));
+        diverging.sort_unstable();
+        diverging.dedup();
         let Point { beta, log_likelihood, objective, gradient, .. } = point;
         return Ok(Peak { beta, log_likelihood, objective, gradient, curvature, diverging });
     }
@@ -80,7 +83,9 @@ fn free_gradient(curvature: &Cholesky, mut gradient: Vec<f64>, held: &[Vec<f64>]
 }
 
 /// Halves the step until it does not go downhill. The curvature is `None` if it vanishes on a
-/// plateau, which is how separation shows in a large cohort; elsewhere that is an overshoot.
+/// plateau, which is how separation shows in a large cohort; elsewhere that is an overshoot,
+/// unless it happens on a short step too. Then some rows are separated already, and the climb goes
+/// on in the other directions.
 fn take_step(
     likelihood: &Likelihood,
     from: &Point,
@@ -93,6 +98,11 @@ fn take_step(
             let curvature = likelihood.curvature(&next);
             if curvature.is_some() || length < 1e-3 && !likelihood.firth {
                 return Ok((next, curvature));
+            } else if halvings >= 4 && !likelihood.firth
+                || from.factorise().dropped() != likelihood.aliased
+            {
+                let remaining = next.factorise();
+                return Ok((next, Some(remaining)));
             }
         }
     }

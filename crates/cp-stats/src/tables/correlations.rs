@@ -1,13 +1,13 @@
 //! The correlation of every pair of columns.
 
 use cp_data::Table;
+use cp_data::kernels::dot;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::variable::Variable;
 use crate::describe::{complete_pairs, correlate, sum_of_squares};
 use crate::{Correlation, Result, mean, midranks};
-use cp_data::kernels::dot;
 
 /// The result of [`Correlation::matrix`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -50,7 +50,7 @@ impl Correlation {
             if self == Correlation::Spearman {
                 [&mut x, &mut y].into_iter().for_each(|ranks| close_up(ranks, table.rows()));
             }
-            correlate(&x, &y).ok()
+            correlate(x, y).ok()
         };
         let count = columns.len();
         let lower: Vec<Vec<_>> =

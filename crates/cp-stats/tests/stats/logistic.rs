@@ -144,6 +144,25 @@ fn separation_is_found_and_its_columns_are_named() {
     }
 }
 
+/// With skewed values and rare findings, some rows separate long before the others.
+#[test]
+fn a_crowded_model_reaches_its_limit() {
+    for seed in 0..60 {
+        let share = |i: usize, j: usize| {
+            (Seed(seed * 1000 + j as u64).hash(i as u64) >> 11) as f64 / 2f64.powi(53)
+        };
+        let x = Array2::from_shape_fn((90, 36), |(i, j)| match j {
+            ..15 => (3.0 * (share(i, j) + share(i, j + 500))).exp(),
+            _ => f64::from(share(i, j) < [0.3, 4.0 / 90.0][j % 2]),
+        });
+        let y: Vec<bool> =
+            (0..90).map(|i| share(i, 0) + share(i, 1) + share(i, 999) > 1.6).collect();
+        let limit = Logistic { allow_separation: true, ..Logistic::default() };
+        let [fewer, all] = [30, 36].map(|p| limit.fit(x.slice(s![.., ..p]), &y).unwrap().deviance);
+        assert!(all < fewer + 1e-3, "{seed}");
+    }
+}
+
 #[test]
 fn one_column_is_separated_exactly_when_the_classes_do_not_interleave() {
     for seed in 0..600 {
