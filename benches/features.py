@@ -56,7 +56,9 @@ STUDIES = {
         f"search {name}": f'{BOOST}tuning.search = {{ method = "{name}", {size} }}'
         for name, size in SEARCHES.items()
     },
-    **{f"validation {name}": f"{LOGISTIC}validation = {{ {v} }}" for name, v in VALIDATIONS.items()},
+    **{
+        f"validation {name}": f"{LOGISTIC}validation = {{ {v} }}" for name, v in VALIDATIONS.items()
+    },
     "selection frequencies": f"{LOGISTIC}steps = [{{ {STEPS['select univariable']} }}]\n"
     "validation.selection_bootstraps = 50",
     "SHAP on the risk scale": f"{BOOST}explain.risk_scale = true",
@@ -91,7 +93,10 @@ def write_cohort(file: Path, rows: int, seed: int) -> None:
             table.writerow(
                 [f"P{seed}-{row}", f"{2015 + row % 7}-03-01", f"Hospital {chance.randrange(4)}"]
                 + [f"Stage {'ABCD'[stage]}", f"Ward {ward}"]
-                + ["" if j and chance.random() < 0.03 else f"{math.exp(x):.3f}" for j, x in enumerate(labs)]
+                + [
+                    "" if j and chance.random() < 0.03 else f"{math.exp(x):.3f}"
+                    for j, x in enumerate(labs)
+                ]
                 + [*findings, int(chance.random() < 1 / (1 + math.exp(-log_odds)))]
             )
 

@@ -14,6 +14,11 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 TARGET = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")).resolve()
 GROUPS = sorted(path.stem for path in (HERE / "groups").glob("[!_]*.py"))
+# These take too long to run unless they are named.
+LONG = {"defaults", "scale"}
+# glibc raises these limits by itself once a process frees a large block, as every peer's has before
+# its clock starts. Otherwise our fresh process alone would ask the system for its pages each run.
+ALLOCATOR = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(64 << 20)}
 THREAD_POOLS = ["MKL", "NUMBA", "OMP", "OPENBLAS", "RAYON"]
 
 
@@ -25,6 +30,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--threads", type=int, nargs="+", default=[1], help="thread counts")
     parser.add_argument("--no-build", action="store_true", help="use the binary as it is")
     parser.add_argument("--json", type=Path, metavar="FILE", help="where to write the results")
+    parser.add_argument("--chart", type=Path, metavar="FILE", help="where to draw the ratios")
     return parser.parse_args()
 
 
@@ -47,7 +53,7 @@ def build(groups: list[str]) -> None:
 
 def main() -> None:
     arguments = parse_arguments()
-    groups = arguments.only or GROUPS
+    groups = arguments.only or [group for group in GROUPS if group not in LONG]
     version = tomllib.loads((ROOT / "Cargo.toml").read_text())["workspace"]["package"]["version"]
     TARGET.mkdir(parents=True, exist_ok=True)
     peers = Path(os.environ.get("CLINPRED_PEERS") or install_peers(TARGET / "peers")).resolve()
@@ -58,6 +64,7 @@ def main() -> None:
     # A process for each thread count, because libraries size their pools as they load.
     for group, threads in ((group, threads) for group in groups for threads in arguments.threads):
         environment = os.environ | {f"{pool}_NUM_THREADS": str(threads) for pool in THREAD_POOLS}
+        environment |= ALLOCATOR
         environment["PATH"] = f"{peers / 'bin'}{os.pathsep}{os.environ['PATH']}"
         with tempfile.TemporaryDirectory(prefix="compare-", dir=TARGET) as folder:
             results = Path(folder, "results.jsonl")
@@ -78,6 +85,14 @@ def main() -> None:
 
     if arguments.json:
         arguments.json.write_text(json.dumps(rows, indent=1) + "\n")
+    if arguments.chart and rows:
+        command = [
+            str(peers / "bin" / "python"),
+            "-m",
+            "harness.chart",
+            str(arguments.chart.resolve()),
+        ]
+        subprocess.run(command, cwd=HERE, input=json.dumps(rows), text=True, check=True)
     if failed:
         sys.exit(f"Failed: {', '.join(failed)}")
     if not rows:

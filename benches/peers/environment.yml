@@ -18,11 +18,14 @@ dependencies:
       - hessboost
       - imbalanced-learn
       - lightgbm
+      - matplotlib
       - optuna
       - pandas
       - pyreadstat
+      - python-calamine
       - scikit-learn
       - shap
       - shapiq
       - woodelf-explainer
       - xgboost>=3.5
+      - xlsxwriter

@@ -43,6 +43,8 @@ struct Stored {
 pub struct Timing<T = Value> {
     pub seconds: f64,
     pub value: T,
+    /// How far the work raised the resident memory, where the system tells.
+    pub megabytes: Option<f64>,
 }
 
 impl Job {
@@ -86,6 +88,7 @@ impl Job {
         anyhow::Error: From<E>,
     {
         let Effort { least_runs, most_runs, seconds: budget } = self.effort;
+        let before = fs::write("/proc/self/clear_refs", "5").ok().and_then(|()| peak_megabytes());
         let mut times = Vec::new();
         loop {
             let start = Instant::now();
@@ -94,7 +97,8 @@ impl Job {
             let spent = times.len() >= least_runs && times.iter().sum::<f64>() >= budget;
             if spent || times.len() >= most_runs {
                 let seconds = times.into_iter().fold(f64::INFINITY, f64::min);
-                return Ok(Timing { seconds, value });
+                let megabytes = peak_megabytes().zip(before).map(|(after, before)| after - before);
+                return Ok(Timing { seconds, value, megabytes });
             }
         }
     }
@@ -103,6 +107,14 @@ impl Job {
 impl<T> Timing<T> {
     /// Turns the result into what Python needs, off the clock.
     pub fn report<U: Serialize>(self, summary: impl FnOnce(T) -> Result<U>) -> Result<Timing> {
-        Ok(Timing { seconds: self.seconds, value: serde_json::to_value(summary(self.value)?)? })
+        let Timing { seconds, value, megabytes } = self;
+        Ok(Timing { seconds, value: serde_json::to_value(summary(value)?)?, megabytes })
     }
+}
+
+/// The most that this process has held, since `clear_refs` last reset it.
+fn peak_megabytes() -> Option<f64> {
+    let status = fs::read_to_string("/proc/self/status").ok()?;
+    let kilobytes = status.split_once("VmHWM:")?.1.split_whitespace().next()?;
+    Some(kilobytes.parse::<f64>().ok()? / 1024.0)
 }

@@ -31,6 +31,7 @@ ROWS = {
     "values": 10_000,
     "one row": 1,
     "interventional": 10_000,
+    "one row interventional": 1,
     "interactions": 2_000,
 }
 LEAF_WISE = {"grow_policy": "lossguide", "max_depth": 0}
@@ -81,7 +82,7 @@ class Trained:
         return None
 
     def shap(self, task: str) -> Work | None:
-        background = self.background if task == "interventional" else None
+        background = self.background if "interventional" in task else None
         try:
             explainer = shap.TreeExplainer(self.model, background)
         except NotImplementedError:
@@ -95,7 +96,7 @@ class Trained:
         settings: dict[str, Any] = {"index": "SV"}
         if task == "interactions":
             settings = {"index": "SII", "max_order": 2}
-        if task == "interventional":
+        if "interventional" in task:
             settings |= {"mode": "interventional", "reference_dataset": self.background}
         explainer = shapiq.TreeExplainer(self.model, min_order=1, backend="shapiq", **settings)
         return lambda x: [explainer.explain(row) for row in x]
@@ -103,7 +104,7 @@ class Trained:
     def woodelf(self, task: str, case: Case, x: Array) -> Timing:
         frame = functools.partial(pd.DataFrame, columns=self.names)
         trees = load_decision_tree_ensemble_model(self.model, self.names).trees
-        background = frame(self.background) if task == "interventional" else None
+        background = frame(self.background) if "interventional" in task else None
         explainer = WoodelfExplainer(DecisionTreesEnsemble(trees[::TREE_STEP]), background)
         work = explainer.shap_values
         if task == "interactions":
@@ -143,7 +144,7 @@ def compare(case: Case, trained: Trained, task: str, x: Array) -> None:
         case.record(ours, name, peer, first_row=sizes)
     if task != "predict":
         case.record(ours, "shapiq", scaled(case, trained.shapiq(task), x))
-    if task not in ("predict", "one row"):
+    if task != "predict" and len(x) > 1:
         case.record(ours, "woodelf", trained.woodelf(task, case, x))
 
 

@@ -30,7 +30,7 @@ use crate::job::{Job, Timing};
 pub fn run(job: &Job) -> Result<Timing> {
     match job.group.as_str() {
         #[cfg(feature = "boost")]
-        "boost" => boost::run(job),
+        "boost" | "scale" | "styles" => boost::run(job),
         #[cfg(feature = "forest")]
         "forest" => forest::run(job),
         #[cfg(feature = "io")]

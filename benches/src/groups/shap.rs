@@ -22,6 +22,11 @@ pub fn run(job: &Job) -> Result<Timing> {
             let explainer = TreeShap::new(model)?;
             job.time(|| explainer.values(x))?.report(first)
         }
+        "one row interventional" => {
+            let background = Background::new(job.matrix("background")?.view())?;
+            let explainer = InterventionalShap::new(model, &background)?;
+            job.time(|| explainer.values(x))?.report(first)
+        }
         "interventional" => {
             let background = Background::new(job.matrix("background")?.view())?;
             job.time(|| InterventionalShap::new(model, &background)?.values(x))?.report(first)

@@ -35,7 +35,7 @@ pub fn run(job: &Job) -> Result<Timing> {
                 }
                 best.push(tuner.best().context("every trial failed")?.loss);
             }
-            Timing { seconds, value: best }.report(Ok)
+            Timing { seconds, value: best, megabytes: None }.report(Ok)
         }
         task => bail!("no task `{task}`"),
     }
