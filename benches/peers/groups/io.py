@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyreadstat
 
-from harness import Bench, Effort, clinical
+from harness import Bench, Case, Effort, clinical
 
 COLUMNS = 50
 BLOCK_ROWS = 20_000
@@ -39,7 +39,7 @@ def write(path: Path, rows: int, seed: int) -> None:
 
 
 # Each format's sizes, and its fastest reader.
-FORMATS: dict[str, tuple[list[int], str, Callable[[Path], pd.DataFrame]]] = {
+FORMATS: dict[str, tuple[list[int], str, Callable[..., pd.DataFrame]]] = {
     "csv": ([300, 100_000, 1_000_000], "pandas", pd.read_csv),
     "xlsx": ([300, 20_000], "pandas calamine", partial(pd.read_excel, engine="calamine")),
     "dta": ([300, 20_000], "pandas", pd.read_stata),
@@ -47,14 +47,23 @@ FORMATS: dict[str, tuple[list[int], str, Callable[[Path], pd.DataFrame]]] = {
 }
 
 
+def compare(case: Case, suffix: str, rows: int, separator: str | None = None) -> None:
+    _, name, read = FORMATS[suffix]
+    path = case.folder / f"patients.{suffix}"
+    write(path, rows, case.bench.seed)
+    if suffix == "csv":
+        read = partial(read, sep=separator, engine="c" if separator else "python")
+    ours = case.ours("read", path=path, separator=separator)
+    peer = case.python(partial(read, path))
+    sums = ours.value, float(np.nansum(peer.value.select_dtypes("number")))
+    case.record(ours, name, peer, sum=sums, **(ours.memory_beside(peer) if rows > 100_000 else {}))
+
+
 def run(bench: Bench) -> None:
     pd.set_option("mode.max_threads", bench.threads)
-    for suffix, (sizes, name, read) in FORMATS.items():
+    for suffix, (sizes, _, _) in FORMATS.items():
         for rows in sizes:
             if case := bench.case(f"{suffix}, {rows:,} x {COLUMNS}", Effort(least_runs=3)):
-                path = case.folder / f"patients.{suffix}"
-                write(path, rows, bench.seed)
-                ours, peer = case.ours("read", path=path), case.python(partial(read, path))
-                sums = ours.value, float(np.nansum(peer.value.select_dtypes("number")))
-                memory = ours.memory_beside(peer) if rows > 100_000 else {}
-                case.record(ours, name, peer, sum=sums, **memory)
+                compare(case, suffix, rows, "," if suffix == "csv" else None)
+    if case := bench.case(f"csv and its separator, 300 x {COLUMNS}"):
+        compare(case, "csv", 300)

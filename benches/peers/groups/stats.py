@@ -13,11 +13,13 @@ def logistic(case: Case, data: Dataset) -> None:
     # Standardised columns are what lets L-BFGS converge quickly.
     x = (data.x - data.x.mean(axis=0)) / data.x.std(axis=0)
     ours = case.ours("logistic", x=x, y=data.y)
+    intercept, slopes = ours.value
+    our_deviance = 2 * len(data.y) * data.log_loss(1 / (1 + np.exp(-intercept - x @ slopes)))
     for solver in ["newton-cholesky", "lbfgs"]:
         model = LogisticRegression(C=np.inf, solver=solver, tol=1e-8, max_iter=1000)
         peer = case.python(partial(model.fit, x, data.y))
         deviance = 2 * len(data.y) * data.log_loss(peer.value.predict_proba(x)[:, 1])
-        case.record(ours, f"scikit-learn {solver}", peer, deviance=(ours.value, deviance))
+        case.record(ours, f"scikit-learn {solver}", peer, deviance=(our_deviance, deviance))
 
 
 def odds_ratios(case: Case, data: Dataset) -> None:

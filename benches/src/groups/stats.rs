@@ -11,9 +11,7 @@ pub fn run(job: &Job) -> Result<Timing> {
     let columns = (0..x.ncols()).map(|j| Column::numeric(&j.to_string(), x.column(j).to_vec()));
     let table = &Table::new(columns.collect())?;
     match job.task.as_str() {
-        "logistic" => {
-            job.time(|| Logistic::default().fit(x.view(), y))?.report(|fit| Ok(fit.deviance))
-        }
+        "logistic" => job.time(|| Logistic::default().coefficients(x.view(), y))?.report(Ok),
         "odds_ratios" => job
             .time(|| OddsRatios::default().multivariable(table, y))?
             .report(|table| Ok(table.predictors[1].odds_ratios[0].estimate.lower)),

@@ -30,15 +30,15 @@ impl Learner for Logistic {
             return penalised(samples, seed, "There are no more rows than columns");
         }
         let regression = cp_stats::Logistic { weights: samples.weights(), ..Default::default() };
-        let fit = match regression.fit(samples.x(), samples.y()) {
+        let (intercept, slopes) = match regression.coefficients(samples.x(), samples.y()) {
             Err(Separation { .. } | NotConverged(_)) => {
                 return penalised(samples, seed, "The predictors separate some outcomes perfectly");
             }
             other => other?,
         };
         let means = aview1(&shares(samples)).dot(&samples.x());
-        let terms = fit.coefficients.iter().zip(means).map(|(&b, mean)| Term::line(b, mean));
-        AdditiveModel::new(fit.intercept, terms.collect(), Output::Risk)
+        let terms = slopes.iter().zip(means).map(|(&b, mean)| Term::line(b, mean));
+        AdditiveModel::new(intercept, terms.collect(), Output::Risk)
     }
 
     fn describe(&self) -> String {

@@ -69,14 +69,11 @@ impl Neighbours {
         standardised: bool,
     ) -> Result<Neighbours> {
         let points = Rows::new(points, categorical)?;
-        let (screen, space) = vectorised(
+        let space = vectorised(
             #[inline(always)]
-            || {
-                let space = Space::new(&points, categorical, standardised);
-                (Screen::new(&points, &space), space)
-            },
+            || Space::new(&points, categorical, standardised),
         );
-        Ok(Neighbours { screen, points, space, arch: Arch::new() })
+        Ok(Neighbours { screen: Screen::new(&points, &space), points, space, arch: Arch::new() })
     }
 
     /// Calls `answer` with the index and [`Query`] of each row of `queries`, in parallel, and
@@ -110,10 +107,7 @@ impl Neighbours {
             || (Tile::new(&self.screen), Sieve::default(), Vec::new()),
             |(tile, sieve, found), (number, answers)| {
                 let rows = number * TILE..number * TILE + answers.len();
-                vectorised(
-                    #[inline(always)]
-                    || tile.load(rows.clone().map(|row| queries.row(row)), &self.space),
-                );
+                tile.load(rows.clone().map(|row| queries.row(row)), &self.space);
                 self.arch.dispatch(&mut *tile);
                 for (slot, (row, place)) in rows.zip(answers).enumerate() {
                     let values = queries.row(row);

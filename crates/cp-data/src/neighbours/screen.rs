@@ -47,7 +47,6 @@ pub(super) struct Screen {
 }
 
 impl Screen {
-    #[inline(always)]
     pub fn new(points: &Rows, space: &Space) -> Screen {
         let (categorical, width) = (space.categorical.clone(), space.categorical.len());
         let mut lengths = vec![Block([f32::NAN; BLOCK]); points.count.div_ceil(BLOCK)];
@@ -122,7 +121,6 @@ impl<'a> Tile<'a> {
     }
 
     /// Takes up to [`TILE`] queries.
-    #[inline(always)]
     pub fn load<'q>(&mut self, queries: impl Iterator<Item = &'q [f64]>, space: &Space) {
         self.dense = self.screen.dense;
         for (slot, query) in queries.enumerate() {

@@ -5,7 +5,7 @@ use cp_data::{ReadOptions, ReadRule};
 
 use super::damaged;
 use crate::Result;
-use crate::layout::{Cell, Fields, Grid};
+use crate::layout::{Cell, Grid};
 
 /// 1960-01-01, from which Stata and SAS count, in days since 1970-01-01.
 pub const YEAR_1960: f64 = -3653.0;
@@ -29,7 +29,7 @@ impl<'a> Cases<'a> {
             self.grid.notes.file(ReadRule::SkippedRows, 1, self.count);
             return Ok(());
         }
-        self.grid.extend(&[(self.count, Fields::Cells(&cells.collect::<Vec<_>>()))])
+        self.grid.push(self.count, cells)
     }
 
     /// Refuses a file with fewer cases than it declares.

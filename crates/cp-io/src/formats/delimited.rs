@@ -5,6 +5,7 @@ use std::io::{BufRead, BufReader, Cursor, Read, Seek};
 use std::path::Path;
 
 use cp_data::{ReadOptions, ReadRule};
+use csv_nose::{SampleSize, Sniffer};
 use encoding_rs::UTF_8;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
@@ -15,6 +16,8 @@ use crate::{Error, Result, limits};
 
 /// The size of the samples from which the encoding and the separator are found.
 const SAMPLE_BYTES: usize = 1 << 16;
+/// How many of its lines decide the separator.
+const SAMPLE_LINES: usize = 20;
 
 pub fn read(path: &Path, options: &ReadOptions, gaps: Gaps) -> Result<Grid> {
     let mut file = File::open(path)?;
@@ -95,13 +98,16 @@ fn separator(sample: &[u8], declared: Option<u8>, options: &ReadOptions) -> Resu
 }
 
 fn found_separator(sample: &[u8]) -> Result<u8> {
-    let found = csv_nose::Sniffer::new().sniff_bytes(sample).map(|table| table.dialect.delimiter);
+    let found = Sniffer::new()
+        .sample_size(SampleSize::Records(SAMPLE_LINES))
+        .sniff_bytes(sample)
+        .map(|table| table.dialect.delimiter);
     if let Ok(separator @ (b';' | b'\t' | b'|')) = found {
         return Ok(separator);
     }
     // `Weight, kg;Height, cm` over `70,5;170,2` splits evenly either way.
     let text = String::from_utf8_lossy(sample);
-    let lines = text.lines().take(20).filter(|line| !line.contains('"'));
+    let lines = text.lines().take(SAMPLE_LINES).filter(|line| !line.contains('"'));
     let semicolons: Vec<usize> = lines.map(|line| line.matches(';').count()).collect();
     if matches!(&semicolons[..], [first @ (1..), rest @ ..] if rest.iter().all(|n| n == first))
         && semicolons.len() > 1

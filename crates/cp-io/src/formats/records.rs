@@ -50,7 +50,7 @@ impl Batch {
 impl<R: BufRead> Records<R> {
     pub fn new(text: R, separator: u8) -> Records<R> {
         let parser = csv_core::ReaderBuilder::new().delimiter(separator).build();
-        let (fields, ends) = (vec![0; limits::ROW_BYTES], vec![0; limits::COLUMNS + 1]);
+        let (fields, ends) = (vec![0; BATCH], vec![0; limits::COLUMNS + 1]);
         Records { text, parser, separator, fields, ends, row: 0, last_byte: 0 }
     }
 
@@ -104,6 +104,9 @@ impl<R: BufRead> Records<R> {
                 ReadRecordResult::End => return Ok(None),
                 ReadRecordResult::OutputEndsFull => {
                     limits::check(count + 1, limits::COLUMNS, "columns")?;
+                }
+                ReadRecordResult::OutputFull if bytes < limits::ROW_BYTES => {
+                    self.fields.resize(limits::ROW_BYTES, 0);
                 }
                 ReadRecordResult::OutputFull => {
                     let fault = format!("has more than {bytes} bytes, which is the limit");

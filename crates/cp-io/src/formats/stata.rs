@@ -65,6 +65,7 @@ pub fn read(path: &Path, options: &ReadOptions, _: Gaps) -> Result<Grid> {
     Ok(cases.grid)
 }
 
+#[inline]
 fn number(value: &Value) -> Option<f64> {
     match value {
         Value::Byte(x) => x.present().map(f64::from),

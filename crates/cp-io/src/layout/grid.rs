@@ -38,14 +38,10 @@ impl Grid {
     /// Adds patients by their rows. Cells that a row lacks are empty, and further ones open
     /// unnamed columns.
     pub fn extend(&mut self, patients: &[Record]) -> Result<()> {
-        let (earlier, count) = (self.rows.len(), self.rows.len() + patients.len());
+        let earlier = self.rows.len();
         let width =
             patients.iter().map(|(_, cells)| cells.len()).fold(self.columns.len(), usize::max);
-        limits::check(count, limits::ROWS, "rows")?;
-        limits::check(width, limits::COLUMNS, "columns")?;
-        limits::check(count.saturating_mul(width), limits::CELLS, "cells")?;
-        self.columns.resize_with(width, Cells::default);
-        self.rows.extend(patients.iter().map(|(row, _)| row));
+        self.open(patients.iter().map(|&(row, _)| row), width)?;
 
         let fill = |(at, column): (usize, &mut Cells)| {
             // An unnamed column takes no memory until it has a value.
@@ -62,7 +58,7 @@ impl Grid {
                     continue;
                 }
                 let cell = cells.get(at);
-                if matches!(&cell, Cell::Text(text) if text.len() > limits::CELL_BYTES) {
+                if is_too_long(&cell) {
                     return Some((row, at));
                 }
                 column.push(&cell);
@@ -73,10 +69,37 @@ impl Grid {
             0..=1 => self.columns.iter_mut().enumerate().filter_map(fill).min(),
             _ => self.columns.par_iter_mut().enumerate().with_min_len(4).filter_map(fill).min(),
         };
-        let Some((row, at)) = too_long else { return Ok(()) };
+        too_long.map_or(Ok(()), |(row, at)| Err(self.too_long(row, at)))
+    }
+
+    /// Adds a patient who has a cell for each column.
+    pub fn push<'c>(&mut self, row: usize, cells: impl Iterator<Item = Cell<'c>>) -> Result<()> {
+        self.open([row].into_iter(), self.columns.len())?;
+        let cells = cells.chain(std::iter::repeat(Cell::EMPTY));
+        for (at, (column, cell)) in self.columns.iter_mut().zip(cells).enumerate() {
+            if is_too_long(&cell) {
+                return Err(self.too_long(row, at));
+            }
+            column.push(&cell);
+        }
+        Ok(())
+    }
+
+    /// Makes room for these rows, within the limits.
+    fn open(&mut self, rows: impl ExactSizeIterator<Item = usize>, width: usize) -> Result<()> {
+        let count = self.rows.len() + rows.len();
+        limits::check(count, limits::ROWS, "rows")?;
+        limits::check(width, limits::COLUMNS, "columns")?;
+        limits::check(count.saturating_mul(width), limits::CELLS, "cells")?;
+        self.columns.resize_with(width, Cells::default);
+        self.rows.extend(rows);
+        Ok(())
+    }
+
+    fn too_long(&self, row: usize, at: usize) -> Error {
         let (limit, name) = (limits::CELL_BYTES, &self.columns[at].name);
         let fault = format!("has more than {limit} bytes in `{name}`, which is the limit");
-        Err(Error::Row { row, fault, remedy: "shorten the cell".into() })
+        Error::Row { row, fault, remedy: "shorten the cell".into() }
     }
 
     /// Leaves out columns with neither name nor values, and gives the others distinct names.
@@ -117,4 +140,9 @@ impl Grid {
             cp_data::Error::UnknownColumn { name: name.into(), hint }.into()
         })
     }
+}
+
+#[inline]
+fn is_too_long(cell: &Cell) -> bool {
+    matches!(cell, Cell::Text(text) if text.len() > limits::CELL_BYTES)
 }

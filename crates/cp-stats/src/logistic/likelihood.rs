@@ -1,18 +1,18 @@
 //! The penalised log-likelihood and its derivatives.
 
-use cp_data::kernels::{add_scaled, decay, dot, ln_1p};
+use cp_data::kernels::{decay, dot, ln_1p};
 use cp_data::{logit, sigmoid, vectorised};
-use ndarray::linalg::general_mat_mul;
-use ndarray::{Array1, Array2, ArrayView2, Axis, aview1, s};
+use ndarray::{Array1, Array2, ArrayView2, Axis, aview1};
 
-use super::Logistic;
+use super::block::{BLOCK, Block, Information, transposed};
+use super::{Logistic, quasi_newton};
 use crate::error::{check_length, check_values};
 use crate::{Cholesky, Error, Result};
 
-/// Rows handled together. They stay in cache.
-const BLOCK: usize = 512;
 /// When the earlier columns explain all but this share of one's information, the rest is rounding.
 const VANISHED: f64 = 1e-13;
+/// When they explain all but this share, single precision cannot rule out aliasing.
+const DOUBTFUL: f64 = 1e-3;
 
 /// The checked data of one regression. Position 0 is the intercept and `j + 1` is column `j`.
 pub(super) struct Likelihood {
@@ -25,15 +25,6 @@ pub(super) struct Likelihood {
     pub aliased: Vec<usize>,
 }
 
-struct Block {
-    /// A row for each position, a column for each patient.
-    x: Array2<f64>,
-    /// 1 with the event and -1 without.
-    signs: Vec<f64>,
-    weights: Vec<f64>,
-    offset: Vec<f64>,
-}
-
 /// The likelihood at one value of the coefficients.
 pub(super) struct Point {
     pub beta: Vec<f64>,
@@ -41,7 +32,7 @@ pub(super) struct Point {
     pub objective: f64,
     pub gradient: Array1<f64>,
     /// Only the lower triangle is filled; empty if it was not wanted.
-    information: Array2<f64>,
+    pub information: Array2<f64>,
 }
 
 impl Likelihood {
@@ -95,7 +86,14 @@ impl Likelihood {
     pub fn null_point(&mut self) -> Point {
         let mut beta = vec![0.0; self.centres.len() + 1];
         beta[0] = self.null_intercept;
-        let point = self.without_firth(beta, true);
+        // A wide model only starts from here, so a rough information does, if it shows no doubt.
+        if beta.len() > quasi_newton::WIDE && !self.firth {
+            let point = self.without_firth(beta.clone(), Information::Rough);
+            if Cholesky::dropping(point.information.view(), DOUBTFUL).dropped().is_empty() {
+                return point;
+            }
+        }
+        let point = self.without_firth(beta, Information::Exact);
         self.aliased = point.aliased();
         if self.aliased.is_empty() && !self.firth {
             return point;
@@ -107,7 +105,7 @@ impl Likelihood {
     }
 
     pub fn at(&self, beta: Vec<f64>) -> Point {
-        let mut point = self.without_firth(beta, true);
+        let mut point = self.without_firth(beta, Information::Exact);
         if self.firth {
             self.add_firth(&mut point);
         }
@@ -126,24 +124,28 @@ impl Likelihood {
 
     /// The most that a step changes any row's log-odds.
     pub fn movement(&self, step: &[f64]) -> f64 {
-        let changes = self.blocks.iter().flat_map(|block| block.combine(step, &[]));
-        changes.fold(0.0, |most, x| x.abs().max(most))
+        largest(self.blocks.iter().flat_map(|block| block.combine(step, &[])))
+    }
+
+    /// The largest of the rows' log-odds, of either sign.
+    pub fn most_extreme(&self, beta: &[f64]) -> f64 {
+        largest(self.blocks.iter().flat_map(|block| block.combine(beta, &block.offset)))
     }
 
     /// The furthest that any row lies from the centre at a position.
     pub fn reach(&self, position: usize) -> f64 {
-        let cells = self.blocks.iter().flat_map(|block| block.x.row(position));
-        cells.fold(0.0, |most, x| x.abs().max(most))
+        largest(self.blocks.iter().flat_map(|block| block.x.row(position)).copied())
     }
 
-    /// A point without its information, which is most of the cost, and without Firth's penalty.
+    /// A point without its information or Firth's penalty.
     pub fn slope_at(&self, beta: Vec<f64>) -> Point {
-        self.without_firth(beta, false)
+        self.without_firth(beta, Information::None)
     }
 
-    fn without_firth(&self, beta: Vec<f64>, with_information: bool) -> Point {
+    fn without_firth(&self, beta: Vec<f64>, wanted: Information) -> Point {
         let gradient = Array1::zeros(beta.len());
-        let information = Array2::zeros([if with_information { beta.len() } else { 0 }; 2]);
+        let information =
+            Array2::zeros([if wanted == Information::None { 0 } else { beta.len() }; 2]);
         let mut point = Point { beta, log_likelihood: 0.0, objective: 0.0, gradient, information };
         let mut terms = [[0.0; BLOCK]; 3];
         for block in &self.blocks {
@@ -169,7 +171,7 @@ impl Likelihood {
                     dot(losses, &block.weights)
                 },
             );
-            block.accumulate(residuals, variances, &mut point);
+            block.accumulate(residuals, variances, wanted, &mut point);
         }
         point.objective = point.log_likelihood;
         point
@@ -192,7 +194,7 @@ impl Likelihood {
                 let leverage = block.weights[i] * variance * distances[i];
                 (residuals[i], variances[i]) = (leverage * (0.5 - risk), leverage * variance);
             }
-            block.accumulate(&residuals, &variances, point);
+            block.accumulate(&residuals, &variances, Information::Exact, point);
         }
     }
 }
@@ -208,74 +210,8 @@ impl Point {
     }
 }
 
-impl Block {
-    #[inline(always)]
-    fn positions(&self) -> impl Iterator<Item = &[f64]> {
-        self.x.as_slice().expect("a block is contiguous").chunks_exact(self.signs.len())
-    }
-
-    /// Each row's `x·beta`, plus its `offset` if there are any.
-    fn combine(&self, beta: &[f64], offset: &[f64]) -> Vec<f64> {
-        let mut sums = offset.to_vec();
-        sums.resize(self.signs.len(), 0.0);
-        vectorised(
-            #[inline(always)]
-            || {
-                for (column, &coefficient) in self.positions().zip(beta) {
-                    add_scaled(&mut sums, coefficient, column);
-                }
-            },
-        );
-        sums
-    }
-
-    /// Adds `Xᵀ residuals` to the gradient and `Xᵀ diag(variances) X` to the information.
-    fn accumulate(&self, residuals: &[f64], variances: &[f64], point: &mut Point) {
-        /// Matrix products pay from about this many positions.
-        const WIDE: usize = 24;
-        /// Positions per product; several of them skip most of the upper triangle.
-        const PANEL: usize = 64;
-        let ((size, rows), Point { gradient, information, .. }) = (self.x.dim(), point);
-        let narrow = size < WIDE && !information.is_empty();
-        vectorised(
-            #[inline(always)]
-            || {
-                let mut weighted = [0.0; BLOCK];
-                for (j, column) in self.positions().enumerate() {
-                    gradient[j] += dot(column, &residuals[..rows]);
-                    if narrow {
-                        for ((product, x), variance) in
-                            weighted.iter_mut().zip(column).zip(variances)
-                        {
-                            *product = x * variance;
-                        }
-                        for (k, other) in self.positions().take(j + 1).enumerate() {
-                            information[[j, k]] += dot(&weighted[..rows], other);
-                        }
-                    }
-                }
-            },
-        );
-        if narrow || information.is_empty() {
-            return;
-        }
-        for from in (0..size).step_by(PANEL) {
-            let to = size.min(from + PANEL);
-            let left = &self.x.slice(s![from..to, ..]) * &aview1(&variances[..rows]);
-            let mut panel = information.slice_mut(s![from..to, ..to]);
-            general_mat_mul(1.0, &left, &self.x.slice(s![..to, ..]).t(), 1.0, &mut panel);
-        }
-    }
-}
-
-/// A row of ones, and then a row for each column of `x` with its values in these `rows`.
-fn transposed(x: ArrayView2<f64>, rows: &[usize]) -> Array2<f64> {
-    let mut cells = Vec::with_capacity((x.ncols() + 1) * rows.len());
-    cells.resize(rows.len(), 1.0);
-    for column in x.columns() {
-        cells.extend(rows.iter().map(|&row| column[row]));
-    }
-    Array2::from_shape_vec((x.ncols() + 1, rows.len()), cells).expect("each row was filled")
+fn largest(values: impl Iterator<Item = f64>) -> f64 {
+    values.fold(0.0, |most, x| x.abs().max(most))
 }
 
 fn check(settings: &Logistic, x: ArrayView2<f64>, y: &[bool]) -> Result<()> {

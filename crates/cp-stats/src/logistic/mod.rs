@@ -1,5 +1,6 @@
 //! Logistic regression by maximum likelihood.
 
+mod block;
 mod likelihood;
 mod newton;
 mod profile;
@@ -9,8 +10,9 @@ use ndarray::{Array2, ArrayView2, aview1};
 
 use crate::{Cholesky, Error, Result};
 use cp_data::kernels::dot;
-use likelihood::Likelihood;
+use likelihood::{Likelihood, Point};
 use newton::Peak;
+use quasi_newton::{Near, approach};
 
 /// Logistic regression with an intercept, by Newton's method with step halving.
 ///
@@ -62,9 +64,10 @@ impl Logistic<'_> {
         let peak = self.climb(&mut likelihood)?;
         let columns =
             |positions: &[usize]| positions.iter().filter_map(|j| j.checked_sub(1)).collect();
+        let (intercept, coefficients) = uncentred(&peak.beta, &likelihood.centres);
         Ok(LogisticFit {
-            intercept: peak.beta[0] - dot(&peak.beta[1..], &likelihood.centres),
-            coefficients: peak.beta[1..].to_vec(),
+            intercept,
+            coefficients,
             aliased: columns(&likelihood.aliased),
             separated: columns(&peak.diverging),
             deviance: -2.0 * peak.log_likelihood,
@@ -72,6 +75,18 @@ impl Logistic<'_> {
             information: peak.curvature,
             centres: likelihood.centres,
         })
+    }
+
+    /// Only the intercept and the coefficients of [`fit`](Logistic::fit), which is quicker for
+    /// dozens of columns.
+    pub fn coefficients(&self, x: ArrayView2<f64>, y: &[bool]) -> Result<(f64, Vec<f64>)> {
+        let mut likelihood = Likelihood::new(self, x, y)?;
+        let start = likelihood.null_point();
+        let beta = match approach(&likelihood, &start) {
+            Some(Near { beta, is_certain: true }) => beta,
+            near => self.confirm(&likelihood, start, near)?.beta,
+        };
+        Ok(uncentred(&beta, &likelihood.centres))
     }
 
     fn climb(&self, likelihood: &mut Likelihood) -> Result<Peak> {
@@ -82,11 +97,13 @@ impl Logistic<'_> {
             }
         }
         let start = likelihood.null_point();
-        if start.beta.len() > quasi_newton::WIDE
-            && !self.firth
-            && let Some(near) = quasi_newton::approach(likelihood, &start)
-            && let Some(peak) = finish(likelihood, near)
-        {
+        let near = approach(likelihood, &start);
+        self.confirm(likelihood, start, near)
+    }
+
+    /// Newton's method, from `near` the peak if that works and otherwise from the `start`.
+    fn confirm(&self, likelihood: &Likelihood, start: Point, near: Option<Near>) -> Result<Peak> {
+        if let Some(peak) = near.and_then(|near| finish(likelihood, near.beta)) {
             return Ok(peak);
         }
         let peak = newton::maximise(likelihood, start, &[])?;
@@ -128,6 +145,11 @@ impl LogisticFit {
     pub fn standard_errors(&self) -> Vec<f64> {
         self.covariance().diag().iter().map(|variance| variance.sqrt()).collect()
     }
+}
+
+/// The caller's intercept and coefficients, from those of the centred columns.
+fn uncentred(beta: &[f64], centres: &[f64]) -> (f64, Vec<f64>) {
+    (beta[0] - dot(&beta[1..], centres), beta[1..].to_vec())
 }
 
 /// The weights that turn the coefficients of centred columns into the caller's intercept.

@@ -7,6 +7,9 @@ use cp_data::kernels::dot;
 /// From about this many coefficients, the information costs far more than the gradient.
 pub(super) const WIDE: usize = 24;
 
+/// Until a separated row has log-odds beyond this, it keeps the gradient far from converged.
+const EXTREME: f64 = 15.0;
+
 /// Recent steps, each with the fall in the gradient over it and the product of the two.
 #[derive(Default)]
 pub(super) struct Secants(Vec<(Vec<f64>, Vec<f64>, f64)>);
@@ -42,17 +45,25 @@ impl Secants {
     }
 }
 
-/// Approaches the peak of a wide model with only the information at `start`, for Newton's method
-/// to confirm.
-pub(super) fn approach(likelihood: &Likelihood, start: &Point) -> Option<Vec<f64>> {
-    let curvature = likelihood.curvature(start)?;
+/// Where the approach ended.
+pub(super) struct Near {
+    pub beta: Vec<f64>,
+    /// It is the peak, and no row's risk is extreme enough for that to be separation.
+    pub is_certain: bool,
+}
+
+/// Approaches the peak of a wide model with only the information at `start`.
+pub(super) fn approach(likelihood: &Likelihood, start: &Point) -> Option<Near> {
+    let wide = start.beta.len() > WIDE && !likelihood.firth;
+    let curvature = wide.then(|| likelihood.curvature(start))??;
     let (mut reached, mut secants) = (None, Secants::default());
     for _ in 0..40 {
         let point = reached.as_ref().unwrap_or(start);
         let gradient = point.gradient.to_vec();
         let step = secants.step(&gradient, |gradient| curvature.divide(gradient));
         if dot(&gradient, &step) < 0.1 * CONVERGED * likelihood.mean_weight {
-            break;
+            let is_certain = likelihood.most_extreme(&point.beta) < EXTREME;
+            return Some(Near { beta: point.beta.clone(), is_certain });
         }
         let tries = (0..20).map(|halvings| advance(&point.beta, &step, 0.5f64.powi(halvings)));
         let mut tries = tries.map(|beta| likelihood.slope_at(beta));
@@ -60,5 +71,5 @@ pub(super) fn approach(likelihood: &Likelihood, start: &Point) -> Option<Vec<f64
         secants.record(point, &next);
         reached = Some(next);
     }
-    reached.map(|point| point.beta)
+    reached.map(|point| Near { beta: point.beta, is_certain: false })
 }

@@ -144,6 +144,30 @@ fn separation_is_found_and_its_columns_are_named() {
     }
 }
 
+#[test]
+fn a_wide_model_has_the_same_coefficients_either_way() {
+    for seed in 0..24 {
+        let (mut x, mut y) = simulate(700, 40, seed);
+        let first = x.column(0).to_owned();
+        match seed % 4 {
+            0 => x.column_mut(7).assign(&(&first * 3.0)),
+            1 => x.column_mut(7).zip_mut_with(&first, |x, first| *x = first + *x / 1e3),
+            2 => x.column_mut(7).mapv_inplace(|x| x * 1e30),
+            _ => {}
+        }
+        let fit = Logistic::default().fit(x.view(), &y).unwrap();
+        assert_eq!(fit.aliased, [7][..usize::from(seed % 4 == 0)]);
+        let (intercept, slopes) = Logistic::default().coefficients(x.view(), &y).unwrap();
+        assert_all_close("slopes", &slopes, &fit.coefficients, 1e-7);
+        assert_close("intercept", intercept, fit.intercept, 1e-7);
+
+        x.column_mut(9).fill(0.0);
+        (x[[0, 9]], y[0]) = (1.0, true);
+        let refused = Logistic::default().coefficients(x.view(), &y);
+        assert!(matches!(refused, Err(Error::Separation { columns }) if columns == [9]), "{seed}");
+    }
+}
+
 /// With skewed values and rare findings, some rows separate long before the others.
 #[test]
 fn a_crowded_model_reaches_its_limit() {

@@ -12,7 +12,7 @@ use cp_data::{Result, check_width};
 use ndarray::{Array2, ArrayView2, Axis};
 use pulp::{Simd, WithSimd};
 
-use self::masks::{Distinct, Mask, Masks};
+use self::masks::{Disjoint, Distinct, Mask, Masks};
 use self::payoffs::{Octet, Payoffs, Twig, Weights};
 use super::tour::{Extent, Stop, Visit, tour};
 use super::{in_blocks, route};
@@ -113,6 +113,7 @@ impl InterventionalShap {
 struct Work<M> {
     rows: Masks<M>,
     background: Masks<M>,
+    offering: Disjoint<M>,
     distinct: Distinct<M>,
     payoffs: Payoffs<M>,
     /// For each octet of the path, what each row is owed. A position is paid to its feature, and
@@ -168,7 +169,7 @@ impl<M: Mask> WithSimd for Entry<'_, M> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, _: S) {
         let (job, split, stop) = (self.job, self.split, &self.stop);
-        let Work { rows, background, distinct, payoffs, owed } = self.work;
+        let Work { rows, background, offering, distinct, payoffs, owed } = self.work;
         let (test, position) = (job.tests[stop.node], stop.position(split.feature));
         let leaves = [split.left, split.right].map(|at| match job.tree.nodes[at as usize] {
             Node::Leaf { value, .. } => Some(value),
@@ -194,11 +195,12 @@ impl<M: Mask> WithSimd for Entry<'_, M> {
         let theirs = background.keys(&job.shap.background, test, stop, position);
         // With few rows, most of the background meets all their masks and has nothing to offer.
         let shared = ours.iter().fold(!M::bit(twig.above), |shared, &key| shared & key);
-        if theirs.iter().fold(true, |all, key| all & key.meets(shared)) {
+        let (keys, shares) = offering.of(theirs, &job.shap.shares, shared);
+        if keys.is_empty() {
             return;
         }
-        distinct.find(theirs, twig.above + 1);
-        payoffs.set_background(&twig, distinct, &job.shap.shares, shared);
+        distinct.find(keys, twig.above + 1);
+        payoffs.set_background(&twig, distinct, shares);
         distinct.find(ours, twig.above + 1);
         let table = payoffs.table(&twig, distinct.keys());
         let tables = table.chunks_exact(distinct.keys().len());
