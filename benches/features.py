@@ -66,6 +66,14 @@ STUDIES = {
     "odds ratios": f'{LOGISTIC}odds_ratios = [{{ name = "Death", variables = {LABS + FINDINGS} }}]',
     "figures as PDF and PNG": f'{LOGISTIC}report.figures = ["pdf", "png"]',
 }
+# These cost too much on the large cohort to be repeated in every fold.
+ONE_SPLIT = """
+validation = { folds = 0, holdout = 0.3 }
+tuning = { folds = 2, search = { method = "random", trials = 2 } }"""
+STUDIES |= {
+    f"{name}, one split": STUDIES.pop(name) + ONE_SPLIT
+    for name in ["learner svm", "step select rfe", "step select boruta"]
+}
 # The later ones use the first's model.
 COMMANDS = {
     "run with the defaults": "run study.toml --out defaults",

@@ -17,3 +17,12 @@ pub use forest::{Cart, CartModel, Forest, ForestModel, PermutationImportance};
 pub use grower::Growth;
 pub use import::{ImportError, Imported, ImportedColumn};
 pub use tree::{ByteColumn, ByteTest, Ensemble, Node, Router, Rule, Scale, Split, Tree};
+
+/// What every learner here takes.
+const CAPABILITIES: cp_data::Capabilities = cp_data::Capabilities {
+    missing: true,
+    categories: true,
+    weights: true,
+    needs_scaling: false,
+    stopping_share: None,
+};

@@ -48,12 +48,10 @@ impl Partition {
         // SAFETY: rows are numbered below the length of `order`, which is no more than that of `bins`.
         let bin = |row: u32| unsafe { *bins.get_unchecked(row as usize) };
         let left = match test {
-            Test::UpTo { last, missing: true } => divide(rows, spare, |row| bin(row) <= last),
-            Test::UpTo { last, .. } => divide(rows, spare, |row| bin(row).wrapping_sub(1) < last),
-            Test::OneOf(set) => divide(rows, spare, |row| set.contains(bin(row))),
+            Test::UpTo { last, missing: true } => divide(rows, spare, |&row| bin(row) <= last),
+            Test::UpTo { last, .. } => divide(rows, spare, |&row| bin(row).wrapping_sub(1) < last),
+            Test::OneOf(set) => divide(rows, spare, |&row| set.contains(bin(row))),
         };
-        let right = &mut rows[left..];
-        right.copy_from_slice(&spare[..right.len()]);
         self.nodes.extend([start..start + left, start + left..end]);
     }
 
@@ -64,31 +62,36 @@ impl Partition {
     }
 }
 
-/// Moves the rows that pass to the front and the others to `failed`, in order and without
-/// branching. Returns how many passed.
+/// Moves the items that pass to the front, keeping the order on both sides, and counts them.
+/// Writing each to both sides spares a branch that cannot be predicted.
 #[inline(never)]
 #[allow(unsafe_code)]
-fn divide(rows: &mut [u32], failed: &mut [u32], passes: impl Fn(u32) -> bool) -> usize {
+pub(crate) fn divide<T: Copy>(
+    items: &mut [T],
+    spare: &mut [T],
+    passes: impl Fn(&T) -> bool,
+) -> usize {
     const RUN: usize = 4;
-    assert!(failed.len() >= rows.len());
-    let (count, mut passed, mut at) = (rows.len(), 0, 0);
-    let mut place = |rows: &mut [u32], at: usize, row: u32| {
-        // SAFETY: `passed` grows by at most one for each row, so `passed <= at < rows.len()`, and
-        // `failed` is no shorter than `rows`.
+    assert!(spare.len() >= items.len());
+    let (count, mut passed, mut at) = (items.len(), 0, 0);
+    let mut place = |items: &mut [T], at: usize, item: T| {
+        // SAFETY: `passed` grows by at most one for each item, so `passed <= at < items.len()`, and
+        // `spare` is no shorter than `items`.
         unsafe {
-            *rows.get_unchecked_mut(passed) = row;
-            *failed.get_unchecked_mut(at - passed) = row;
+            *items.get_unchecked_mut(passed) = item;
+            *spare.get_unchecked_mut(at - passed) = item;
         }
-        passed += usize::from(passes(row));
+        passed += usize::from(passes(&item));
     };
     // A run is read before any of it is written, so that no load waits on a store.
-    while let Some(&run) = rows[at..].first_chunk::<RUN>() {
-        (at..).zip(run).for_each(|(at, row)| place(rows, at, row));
+    while let Some(&run) = items[at..].first_chunk::<RUN>() {
+        (at..).zip(run).for_each(|(at, item)| place(items, at, item));
         at += RUN;
     }
     for at in at..count {
-        let row = rows[at];
-        place(rows, at, row);
+        let item = items[at];
+        place(items, at, item);
     }
+    items[passed..].copy_from_slice(&spare[..count - passed]);
     passed
 }

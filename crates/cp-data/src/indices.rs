@@ -22,3 +22,20 @@ pub fn ascending(values: &[f64]) -> Vec<usize> {
 pub fn descending(values: &[f64]) -> Vec<usize> {
     ascending(&values.iter().map(|value| -value).collect::<Vec<_>>())
 }
+
+/// An integer that sorts as `x` does, and faster. Both zeros have one key, and NaN comes last.
+#[inline]
+pub fn sort_key(x: f64) -> i64 {
+    if x.is_nan() { i64::MAX } else { flip((x + 0.0).to_bits() as i64) }
+}
+
+/// The number that has this [`sort_key`].
+#[inline]
+pub fn from_sort_key(key: i64) -> f64 {
+    f64::from_bits(flip(key) as u64)
+}
+
+#[inline]
+fn flip(bits: i64) -> i64 {
+    bits ^ ((bits >> 63) & i64::MAX)
+}

@@ -32,7 +32,7 @@ pub use derive::{Bands, BloodIndex, BloodIndices, Code, Derivation, Merge, Missi
 pub use encode::Encoder;
 pub use error::{Error, Result};
 pub use formula::Formula;
-pub use indices::{ascending, descending, pick, spread};
+pub use indices::{ascending, descending, from_sort_key, pick, sort_key, spread};
 pub use learn::{
     Capabilities, Feature, FittedStep, Learner, Model, Output, Path, PathPoint, Prepared, Range,
     Refit, Sampler, Samples, Settings, Size, Space, Step, with_settings,

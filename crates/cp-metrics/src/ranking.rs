@@ -4,6 +4,8 @@
 
 use std::ops::Range;
 
+use cp_data::{from_sort_key, sort_key};
+
 use crate::input::check_scores;
 use crate::{Confusion, Result, count_classes};
 
@@ -63,19 +65,6 @@ impl Ranking {
         let (others, events) = counts.split_at(self.scores.len());
         Tally { scores: &self.scores, events, others }
     }
-}
-
-/// An integer that sorts as the score does, and faster.
-fn sort_key(score: f64) -> i64 {
-    flip_negative(score.to_bits() as i64)
-}
-
-fn from_sort_key(key: i64) -> f64 {
-    f64::from_bits(flip_negative(key) as u64)
-}
-
-fn flip_negative(bits: i64) -> i64 {
-    if bits < 0 { bits ^ i64::MAX } else { bits }
 }
 
 /// How many rows with and without the event have each score, in increasing order of score.

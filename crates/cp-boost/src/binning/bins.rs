@@ -1,5 +1,6 @@
 //! The bins of one feature.
 
+use cp_data::{from_sort_key, sort_key};
 use ndarray::{ArrayView1, ArrayViewMut1};
 
 use super::{MISSING, TILE_ROWS};
@@ -97,13 +98,9 @@ fn count_below(cuts: &[f64], values: &[f64], counts: &mut [u8]) {
 
 /// Each distinct number, ascending, and how often it occurs.
 fn distinct(values: impl Iterator<Item = f64>) -> Vec<(f64, usize)> {
-    // Integers sort faster than floats. This map keeps the order and is its own inverse.
-    let flip = |bits: i64| bits ^ ((bits >> 63) & i64::MAX);
-    // Adding zero turns -0 into 0.
-    let key = |x: f64| flip((x + 0.0).to_bits() as i64);
-    let mut keys: Vec<i64> = values.filter(|x| !x.is_nan()).map(key).collect();
+    let mut keys: Vec<i64> = values.filter(|x| !x.is_nan()).map(sort_key).collect();
     keys.sort_unstable();
-    keys.chunk_by(i64::eq).map(|run| (f64::from_bits(flip(run[0]) as u64), run.len())).collect()
+    keys.chunk_by(i64::eq).map(|run| (from_sort_key(run[0]), run.len())).collect()
 }
 
 #[cfg(test)]

@@ -13,7 +13,8 @@ use super::path::Fold;
 use super::rounds::{GradientRounds, Schedule};
 use super::stopping::log_loss;
 use super::style::{Rounds, Style, check_penalty, check_schedule};
-use super::{BoostModel, EarlyStopping, MAX_LEAVES, TAKES};
+use super::{BoostModel, EarlyStopping, MAX_LEAVES};
+use crate::CAPABILITIES;
 use crate::grower::{Grower, Growth, Shape};
 use crate::histogram::Binned;
 use crate::split::{Criterion, Splitter};
@@ -132,7 +133,10 @@ impl Learner for Boost {
     }
 
     fn capabilities(&self) -> Capabilities {
-        Capabilities { stopping_share: self.early_stopping.map(|stopping| stopping.share), ..TAKES }
+        Capabilities {
+            stopping_share: self.early_stopping.map(|stopping| stopping.share),
+            ..CAPABILITIES
+        }
     }
 
     fn space(&self, size: Size) -> Space {

@@ -10,7 +10,8 @@ use super::loss::{Curvature, Loss};
 use super::path::Fold;
 use super::rounds::{GradientRounds, Schedule};
 use super::style::{Rounds, Style, check_schedule};
-use super::{BoostModel, MAX_LEAVES, TAKES};
+use super::{BoostModel, MAX_LEAVES};
+use crate::CAPABILITIES;
 use crate::grower::{Grower, Growth, Shape};
 use crate::histogram::Binned;
 use crate::split::{Criterion, Splitter};
@@ -68,7 +69,7 @@ impl Learner for Gbm {
     }
 
     fn capabilities(&self) -> Capabilities {
-        TAKES
+        CAPABILITIES
     }
 
     fn space(&self, size: Size) -> Space {

@@ -2,11 +2,10 @@
 
 use std::borrow::Cow;
 
-use cp_data::{Error, Result, Samples, Seed};
+use cp_data::{Error, Result, Samples, Seed, vectorised};
 
 use crate::grower::Shard;
 use crate::histogram::{Pair, Units};
-use cp_data::vectorised;
 
 /// Above this many rows the fixed-point steps are coarse enough to bias sums, so each row is
 /// rounded up or down at random.

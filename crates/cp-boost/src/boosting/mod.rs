@@ -11,8 +11,6 @@ mod rounds;
 mod stopping;
 mod style;
 
-use cp_data::Capabilities;
-
 pub use boost::Boost;
 pub use gbm::Gbm;
 pub use model::BoostModel;
@@ -21,12 +19,3 @@ pub use stopping::EarlyStopping;
 
 /// Each leaf that may yet be split holds a histogram, so this bounds a fit's memory.
 const MAX_LEAVES: usize = 4096;
-
-/// What every style takes.
-const TAKES: Capabilities = Capabilities {
-    missing: true,
-    categories: true,
-    weights: true,
-    needs_scaling: false,
-    stopping_share: None,
-};

@@ -7,9 +7,10 @@ use cp_data::{
 use ndarray::ArrayView2;
 use serde::{Deserialize, Serialize};
 
-use super::grow::{Grower, Grown, Growth};
+use super::CartModel;
+use super::grow::{Grower, Grown, Limits};
 use super::ranks::Ranked;
-use super::{CAPABILITIES, CartModel};
+use crate::CAPABILITIES;
 use crate::tree::{Node, Split, Tree};
 
 /// The values of `complexity` that tuning walks.
@@ -65,7 +66,7 @@ impl Cart {
     fn grow(&self, data: &Ranked) -> Result<Grown> {
         let Cart { max_depth, min_leaf_rows, min_split_rows, complexity, smoothing } = *self;
         Error::check_range("complexity", complexity, 0.0..=1.0)?;
-        let growth = Growth {
+        let limits = Limits {
             candidates: None,
             level_price: 0.0,
             min_split_share: 0.0,
@@ -74,7 +75,7 @@ impl Cart {
             min_split_rows,
             smoothing,
         };
-        let mut grower = Grower::new(data, growth.checked()?);
+        let mut grower = Grower::new(data, limits.checked()?);
         grower.bag.take_all(data);
         grower.grow(Seed(0));
         Ok(grower.tree)

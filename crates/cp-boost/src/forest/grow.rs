@@ -2,18 +2,17 @@
 
 use std::ops::Range;
 
-use cp_data::{Error, Result, Seed};
+use cp_data::{Error, Result, Seed, vectorised};
 
 use super::bag::{Bag, Entry, Tally, below};
 use super::ranks::Ranked;
-use super::route::partition;
 use super::search::{Cut, Search, Terms};
+use crate::partition::divide;
 use crate::tree::{Node, Rule, Split, Tree};
-use cp_data::vectorised;
 
 /// The settings that CART and the forest share.
 #[derive(Clone, Copy)]
-pub(super) struct Growth {
+pub(super) struct Limits {
     /// How many columns to draw at each node, or `None` to try all in order.
     pub candidates: Option<usize>,
     pub max_depth: Option<usize>,
@@ -25,8 +24,8 @@ pub(super) struct Growth {
     pub level_price: f64,
 }
 
-impl Growth {
-    pub fn checked(self) -> Result<Growth> {
+impl Limits {
+    pub fn checked(self) -> Result<Limits> {
         Error::check_at_least("min_leaf_rows", self.min_leaf_rows, 1)?;
         Error::check_at_least("max_depth", self.max_depth.unwrap_or(1), 1)?;
         Error::check_range("min_split_share", self.min_split_share, 0.0..=1.0)?;
@@ -70,7 +69,7 @@ pub(super) struct Grower<'a> {
     pub bag: Bag,
     pub tree: Grown,
     data: &'a Ranked,
-    growth: Growth,
+    limits: Limits,
     search: Search,
     features: Vec<u32>,
     spare: Vec<Entry>,
@@ -78,7 +77,7 @@ pub(super) struct Grower<'a> {
 }
 
 impl<'a> Grower<'a> {
-    pub fn new(data: &'a Ranked, growth: Growth) -> Grower<'a> {
+    pub fn new(data: &'a Ranked, limits: Limits) -> Grower<'a> {
         Grower {
             bag: Bag::default(),
             tree: Grown::default(),
@@ -87,7 +86,7 @@ impl<'a> Grower<'a> {
             spare: vec![Entry::default(); data.patterns.len()],
             open: Vec::new(),
             data,
-            growth,
+            limits,
         }
     }
 
@@ -102,7 +101,7 @@ impl<'a> Grower<'a> {
 
     #[inline(always)]
     fn grow_inline(&mut self, seed: Seed) {
-        let Growth { max_depth, min_leaf_rows, min_split_rows, min_split_share, .. } = self.growth;
+        let Limits { max_depth, min_leaf_rows, min_split_rows, min_split_share, .. } = self.limits;
         let tally = self.bag.entries.iter().fold(Tally::default(), |sum, entry| sum + entry.tally);
         // A hundredth of a row absorbs the rounding of fractional weights.
         let row = self.data.mean_weight * self.bag.scale;
@@ -113,7 +112,7 @@ impl<'a> Grower<'a> {
 
         let terms = Terms {
             min_leaf: (min_leaf as u32).max(1),
-            level_price: self.growth.level_price * row,
+            level_price: self.limits.level_price * row,
         };
 
         self.tree.nodes.clear();
@@ -133,7 +132,7 @@ impl<'a> Grower<'a> {
     }
 
     fn add_leaf(&mut self, tally: Tally, parent_risk: f64) -> usize {
-        let prior = self.growth.smoothing * self.data.mean_weight * self.bag.scale;
+        let prior = self.limits.smoothing * self.data.mean_weight * self.bag.scale;
         let weight = f64::from(tally.weight());
         let value = (f64::from(tally.events()) + prior * parent_risk) / (weight + prior);
         self.tree.nodes.push(Node::Leaf { value, cover: weight / self.bag.scale });
@@ -145,7 +144,7 @@ impl<'a> Grower<'a> {
     fn best_cut(&mut self, open: &Open, terms: Terms) -> Option<(u32, Cut)> {
         let features = &mut self.features[..];
         let count = features.len();
-        let drawn = self.growth.candidates.map_or(0, |candidates| candidates.min(count));
+        let drawn = self.limits.candidates.map_or(0, |candidates| candidates.min(count));
         let partner = |i: usize| i + below(open.seed.hash(2 + i as u64), count - i);
         (0..drawn).for_each(|i| features.swap(i, partner(i)));
 
@@ -189,12 +188,12 @@ impl<'a> Grower<'a> {
         let count = if let Rule::AtMost(_) = split.rule {
             let last = self.search.last_left_rank(cut);
             let also = column.missing.filter(|_| missing_left).unwrap_or(last);
-            partition(entries, &mut self.spare, |entry| {
+            divide(entries, &mut self.spare, |entry| {
                 let rank = ranks[entry.row as usize];
                 (rank <= last) | (rank == also)
             })
         } else {
-            partition(entries, &mut self.spare, |entry| {
+            divide(entries, &mut self.spare, |entry| {
                 split.goes_left(column.values[ranks[entry.row as usize] as usize])
             })
         };

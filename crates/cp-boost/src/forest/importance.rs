@@ -12,7 +12,8 @@ use super::Forest;
 use super::bag::below;
 use super::grow::Grower;
 use super::ranks::{Ranked, Row, columns_of};
-use super::route::{Router, partition, with_rule};
+use super::route::{Descent, with_rule};
+use crate::partition::divide;
 use crate::tree::Node;
 
 /// How much a tree's out-of-bag Brier score rises when one column is shuffled.
@@ -65,7 +66,7 @@ struct Stray {
 /// Buffers that are reused from tree to tree.
 #[derive(Default)]
 struct Shuffler {
-    router: Router,
+    descent: Descent,
     /// By feature and place: whether that row has already strayed.
     strayed: Vec<bool>,
     /// The strays that set out from each node, as a range of `born`.
@@ -102,13 +103,13 @@ impl Shuffler {
         let mut places = vec![0; rows.last().map_or(0, |row| row.index as usize + 1)];
         (0..).zip(rows).for_each(|(place, row)| places[row.index as usize] = place);
 
-        let Shuffler { router, strayed, births, born, .. } = self;
+        let Shuffler { descent, strayed, births, born, .. } = self;
         strayed.clear();
         strayed.resize(x.len() * count, false);
         births.clear();
         births.resize(nodes.len(), (0, 0));
         let (mut risks, mut length) = (vec![0.0; count], 0);
-        router.route(nodes, x, rows.iter().map(|row| row.index), |node, parent, here| {
+        descent.route(nodes, x, rows.iter().map(|row| row.index), |node, parent, here| {
             if let Node::Leaf { value, .. } = nodes[node] {
                 here.iter().for_each(|&row| risks[places[row as usize] as usize] = value);
             }
@@ -157,7 +158,7 @@ impl Shuffler {
                     let left = with_rule!(
                         split,
                         goes_left,
-                        partition(strays, spare, |stray| {
+                        divide(strays, spare, |stray| {
                             let shuffled = stray.feature == split.feature;
                             goes_left(
                                 values[select_unpredictable(shuffled, stray.donor, stray.row)

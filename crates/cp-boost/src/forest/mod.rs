@@ -20,13 +20,3 @@ pub use cart::Cart;
 pub use importance::PermutationImportance;
 pub use model::{CartModel, ForestModel};
 pub use random::Forest;
-
-use cp_data::Capabilities;
-
-const CAPABILITIES: Capabilities = Capabilities {
-    missing: true,
-    categories: true,
-    weights: true,
-    needs_scaling: false,
-    stopping_share: None,
-};

@@ -5,7 +5,7 @@ use cp_data::{Result, Samples, Seed};
 use super::Forest;
 use super::path::RISK_STEP;
 use super::ranks::{Ranked, columns_of};
-use super::route::Router;
+use super::route::Descent;
 use crate::tree::Node;
 
 impl Forest {
@@ -15,10 +15,10 @@ impl Forest {
     pub fn out_of_bag(&self, samples: &Samples, seed: Seed) -> Result<Vec<Option<f64>>> {
         let (data, columns) = (Ranked::new(samples)?, columns_of(samples.x()));
         let rows = samples.y().len();
-        let state = || (vec![(0i64, 0u32); rows], Router::default());
-        let runs = self.each_tree(&data, seed, state, |(sums, router), grower, _| {
+        let state = || (vec![(0i64, 0u32); rows], Descent::default());
+        let runs = self.each_tree(&data, seed, state, |(sums, descent), grower, _| {
             let left_out = grower.bag.left_out(&data).into_iter().map(|row| row.index);
-            router.route(&grower.tree.nodes, &columns, left_out, |node, _, rows| {
+            descent.route(&grower.tree.nodes, &columns, left_out, |node, _, rows| {
                 let Node::Leaf { value, .. } = grower.tree.nodes[node] else { return };
                 for &row in rows {
                     let (sum, trees) = &mut sums[row as usize];

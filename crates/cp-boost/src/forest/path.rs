@@ -8,7 +8,7 @@ use ndarray::ArrayView2;
 
 use super::Forest;
 use super::ranks::{Ranked, columns_of};
-use super::route::Router;
+use super::route::Descent;
 use crate::tree::Node;
 
 /// Risks are summed as whole numbers of this size, so the order of the trees cannot matter.
@@ -43,15 +43,15 @@ impl Fold {
         let Some(&min_split_share) = shares.last() else { return Ok(Vec::new()) };
         let rows = self.rows;
         // `changes[k]` sums what each tree's risk changes by from share k - 1 to share k.
-        let state = || (vec![vec![0i64; rows]; shares.len()], Router::default(), Vec::new());
+        let state = || (vec![vec![0i64; rows]; shares.len()], Descent::default(), Vec::new());
         let forest = Forest { min_split_share, ..*forest };
         let runs = forest.each_tree(&self.data, seed, state, |state, grower, _| {
-            let ((changes, router, marks), tree) = (state, &grower.tree);
+            let ((changes, descent, marks), tree) = (state, &grower.tree);
             let root = if let Node::Split(root) = &tree.nodes[0] { root.cover } else { 0.0 };
             // For each node: the first share that splits it, and the risk summed so far.
             marks.resize(tree.nodes.len(), (0, 0));
             marks[0] = (0, 0);
-            router.route(&tree.nodes, &self.assessment, 0..rows as u32, |node, parent, rows| {
+            descent.route(&tree.nodes, &self.assessment, 0..rows as u32, |node, parent, rows| {
                 let (reached, summed) = marks[parent];
                 let passed = match &tree.nodes[node] {
                     Node::Split(split) => shares.partition_point(|s| split.cover < s * root),
@@ -79,7 +79,7 @@ impl Fold {
 
 impl Prepared<Forest> for Fold {
     fn path(&self, trial: &Forest, seed: Seed) -> Result<Path<'_>> {
-        trial.growth(&self.data)?;
+        trial.limits(&self.data)?;
         let halves = (1..=HALVINGS).map(|k| 0.5f64.powi(k));
         let last = trial.min_split_share;
         let mut first: Vec<f64> = halves.filter(|&share| share > last).chain([last]).collect();

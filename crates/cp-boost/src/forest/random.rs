@@ -5,10 +5,11 @@ use ndarray::ArrayView2;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::grow::{Grower, Growth};
+use super::ForestModel;
+use super::grow::{Grower, Limits};
 use super::path::Fold;
 use super::ranks::Ranked;
-use super::{CAPABILITIES, ForestModel};
+use crate::CAPABILITIES;
 
 const MAX_TREES: usize = 100_000;
 
@@ -86,7 +87,7 @@ impl Default for Forest {
 }
 
 impl Forest {
-    pub(super) fn growth(&self, data: &Ranked) -> Result<Growth> {
+    pub(super) fn limits(&self, data: &Ranked) -> Result<Limits> {
         let Forest { trees, max_depth, min_leaf_rows, min_split_rows, .. } = *self;
         let Forest { min_split_share, smoothing, .. } = *self;
         Error::check_range("trees", trees, 1..=MAX_TREES)?;
@@ -95,7 +96,7 @@ impl Forest {
         let usable = data.usable.len();
         let drawn = |share: f64| (share * usable as f64).round() as usize;
         let candidates = Some(self.column_share.map_or(usable.isqrt(), drawn).max(1));
-        Growth {
+        Limits {
             level_price: LEVEL_PRICE,
             candidates,
             max_depth,
@@ -117,10 +118,10 @@ impl Forest {
         state: impl Fn() -> S + Sync,
         visit: impl Fn(&mut S, &Grower, Seed) + Sync,
     ) -> Result<Vec<S>> {
-        let growth = self.growth(data)?;
+        let limits = self.limits(data)?;
         let runs = (2 * rayon::current_num_threads()).min(self.trees);
         let grow_run = |run: usize| {
-            let (mut grower, mut state) = (Grower::new(data, growth), state());
+            let (mut grower, mut state) = (Grower::new(data, limits), state());
             for tree in run * self.trees / runs..(run + 1) * self.trees / runs {
                 let seed = seed.child("tree", tree);
                 grower.bag.draw(data, self.row_share, Seed(seed.hash(0)));

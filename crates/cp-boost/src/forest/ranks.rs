@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use cp_data::{Error, Result, Samples, Seed};
+use cp_data::{Error, Result, Samples, Seed, sort_key};
 use ndarray::{ArrayView1, ArrayView2};
 use rayon::prelude::*;
 
-use super::CAPABILITIES;
+use crate::CAPABILITIES;
 
 /// Row counts and weights must fit the halves of a [`Tally`](super::bag::Tally).
 const MAX_ROWS: usize = 1 << 28;
@@ -24,13 +24,7 @@ pub(super) struct RankedColumn {
 
 impl RankedColumn {
     fn new(x: ArrayView1<f64>, categorical: bool) -> RankedColumn {
-        // Whole numbers that sort as the values do, with one zero and every NaN last.
-        let key = |x: f64| match (x + 0.0).to_bits() {
-            _ if x.is_nan() => u64::MAX,
-            bits if bits >> 63 == 1 => !bits,
-            bits => bits | 1 << 63,
-        };
-        let mut order: Vec<(u64, u32)> = x.iter().map(|&x| key(x)).zip(0..).collect();
+        let mut order: Vec<(i64, u32)> = x.iter().map(|&x| sort_key(x)).zip(0..).collect();
         order.sort_unstable_by_key(|&(key, _)| key);
         let (mut ranks, mut values) = (vec![0; x.len()], Vec::new());
         for run in order.chunk_by(|a, b| a.0 == b.0) {

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::partition::divide;
 use crate::tree::Node;
 
 /// Runs a loop with `goes_left` as the split's own, compiled once more without branches for a
@@ -20,35 +21,15 @@ macro_rules! with_rule {
 }
 pub(super) use with_rule;
 
-/// Moves the items that go left to the front, in order, and counts them.
-#[inline(always)]
-pub(super) fn partition<T: Copy>(
-    items: &mut [T],
-    spare: &mut [T],
-    goes_left: impl Fn(&T) -> bool,
-) -> usize {
-    let mut left = 0;
-    for i in 0..items.len() {
-        let item = items[i];
-        // Writing to both sides spares a branch that cannot be predicted.
-        items[left] = item;
-        spare[i - left] = item;
-        left += usize::from(goes_left(&item));
-    }
-    let right = &mut items[left..];
-    right.copy_from_slice(&spare[..right.len()]);
-    left
-}
-
 /// Rows to route, and buffers to reuse.
 #[derive(Default)]
-pub(super) struct Router {
+pub(super) struct Descent {
     rows: Vec<u32>,
     spare: Vec<u32>,
     pending: Vec<(usize, usize, Range<usize>)>,
 }
 
-impl Router {
+impl Descent {
     /// Calls `visit(node, parent, rows)` for every node that some of `rows` reach, parents first.
     /// The root is its own parent.
     pub fn route(
@@ -68,7 +49,7 @@ impl Router {
             let Node::Split(split) = &nodes[node] else { continue };
             let x = &columns[split.feature as usize][..];
             let left = with_rule!(split, goes_left, {
-                partition(rows, &mut self.spare, |&row| goes_left(x[row as usize]))
+                divide(rows, &mut self.spare, |&row| goes_left(x[row as usize]))
             });
             let middle = start + left;
             for (child, rows) in [(split.right, middle..end), (split.left, start..middle)] {

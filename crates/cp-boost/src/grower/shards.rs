@@ -5,14 +5,13 @@
 
 use std::ops::{Add, Range};
 
-use cp_data::Seed;
+use cp_data::{Seed, vectorised};
 
 use super::Fork;
 use crate::binning::is_large;
 use crate::cpu::for_each;
 use crate::histogram::{Binned, Histogram, Pair};
 use crate::partition::Partition;
-use cp_data::vectorised;
 
 /// A shard has at least this many rows.
 const SHARD_ROWS: usize = 1 << 15;

@@ -1,10 +1,11 @@
 //! A tree in terms of bins.
 
+use cp_data::vectorised;
+
 use crate::binning::{Bins, Columns};
 use crate::partition::Partition;
 use crate::split::Test;
 use crate::{Node, Split, Tree};
-use cp_data::vectorised;
 
 /// Rows are routed in tiles that stay in cache from one split to the next.
 const TILE: usize = 8192;

@@ -1,10 +1,11 @@
 //! The search for the best cut of sixteen ordered features at once, one in each vector lane.
 
+use cp_data::vectorised;
+
 use super::cuts::Cuts;
 use super::lanes::{Peaks, Sums, lanes, larger};
 use super::{Criterion, Parent};
 use crate::histogram::{Block, Histogram, LANES};
-use cp_data::vectorised;
 
 /// Ranks the cuts of one node in single precision, in fixed-point units.
 #[derive(Clone, Copy)]

@@ -1,12 +1,11 @@
 //! The one cut that is best for all the nodes of a level, as symmetric trees need.
 
-use cp_data::Seed;
+use cp_data::{Seed, vectorised};
 
 use super::cuts::Cuts;
 use super::lanes::{Peaks, Summit, Sums, lanes, larger};
 use super::{Criterion, Test};
 use crate::histogram::{Block, Histogram, LANES, Layout, Pair};
-use cp_data::vectorised;
 
 /// The number of random values that noise is read from, starting anywhere.
 const DRAWS: usize = 4096;

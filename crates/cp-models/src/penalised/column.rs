@@ -1,9 +1,9 @@
 //! Columns of numbers, of which the mostly empty ones skip their zeros.
 
+use cp_data::kernels::{LANES, add_scaled, dot};
 use ndarray::ArrayView1;
 
 use super::aligned::Aligned;
-use cp_data::kernels::{LANES, add_scaled, dot};
 
 /// One column of numbers.
 pub(super) enum Column {

@@ -1,5 +1,6 @@
 //! Choosing the elastic net's penalty by cross-validation.
 
+use cp_data::kernels::dot;
 use cp_data::{Error, Result, Samples, Seed, in_parallel, sigmoid};
 use cp_resample::{Fold, Strata};
 
@@ -8,7 +9,6 @@ use serde::{Deserialize, Serialize};
 use super::column::{Column, combine};
 use super::{ElasticNet, PenaltyPath};
 use crate::input::{shares, weights};
-use cp_data::kernels::dot;
 
 /// How cross-validation scores a penalty.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,5 +1,6 @@
 //! Training columns as the solver needs them, and the way back to the user's units.
 
+use cp_data::kernels::{add_scaled, dot};
 use cp_data::{Output, Result, Samples};
 use ndarray::ArrayView2;
 
@@ -7,7 +8,6 @@ use super::aligned::Aligned;
 use super::column::Column;
 use crate::input::{check_finite, shares};
 use crate::{AdditiveModel, Curve, Shape, Term};
-use cp_data::kernels::{add_scaled, dot};
 
 /// Standardised training rows.
 pub(super) struct Design {

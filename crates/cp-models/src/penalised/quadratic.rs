@@ -1,9 +1,10 @@
 //! Coordinate descent on a quadratic approximation of the loss.
 
-use super::aligned::Aligned;
-use super::column::Column;
 use cp_data::kernels::{LANES, add_scaled};
 use cp_data::vectorised;
+
+use super::aligned::Aligned;
+use super::column::Column;
 
 const MAX_SWEEPS: usize = 2000;
 

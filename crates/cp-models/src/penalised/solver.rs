@@ -7,6 +7,7 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
+use cp_data::kernels::{LANES, add_scaled, decay, dot, ln_1p};
 use cp_data::{Result, logit, vectorised};
 
 use super::aligned::Aligned;
@@ -14,7 +15,6 @@ use super::column::combine;
 use super::design::Design;
 use super::quadratic::{Penalty, Quadratic, Solution, Step};
 use crate::Error;
-use cp_data::kernels::{LANES, add_scaled, decay, dot, ln_1p};
 
 const MAX_STEPS: usize = 1000;
 

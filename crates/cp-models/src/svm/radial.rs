@@ -1,5 +1,6 @@
 //! The radial kernel, and predicting with it.
 
+use cp_data::kernels::{decay, dot};
 use cp_data::{Result, check_rows, vectorised};
 use ndarray::{Array2, ArrayView2, Axis};
 use rayon::prelude::*;
@@ -8,7 +9,6 @@ use serde::{Deserialize, Serialize};
 use super::Machine;
 use crate::Error;
 use crate::input::check_finite;
-use cp_data::kernels::{decay, dot};
 
 /// Rows compared at once: enough to keep the processor's adders busy.
 pub(super) const BLOCK: usize = 32;

@@ -4,13 +4,13 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
+use cp_data::kernels::LANES;
 use cp_data::{Result, vectorised};
 use ndarray::ArrayView2;
 
 use super::Machine;
 use super::radial::{BLOCK, Points};
 use crate::Error;
-use cp_data::kernels::LANES;
 
 const CACHE_BYTES: usize = 256 << 20;
 const MAX_STEPS_PER_ROW: usize = 10_000;

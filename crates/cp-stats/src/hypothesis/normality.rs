@@ -2,11 +2,12 @@
 
 use std::f64::consts::{FRAC_1_SQRT_2, PI};
 
+use cp_data::kernels::dot;
+
 use super::{Method, Test};
 use crate::describe::sum_of_squares;
 use crate::error::{check_not_infinite, check_rows};
 use crate::{Error, Result, normal_cdf, normal_quantile, sorted};
-use cp_data::kernels::dot;
 
 /// The Shapiro-Wilk test of normality for 3 to 5,000 values, with Royston's (1995) approximations
 /// to the weights and the p-value. R's `shapiro.test`.

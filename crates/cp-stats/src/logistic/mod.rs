@@ -6,10 +6,10 @@ mod newton;
 mod profile;
 mod quasi_newton;
 
+use cp_data::kernels::dot;
 use ndarray::{Array2, ArrayView2, aview1};
 
 use crate::{Cholesky, Error, Result};
-use cp_data::kernels::dot;
 use likelihood::{Likelihood, Point};
 use newton::Peak;
 use quasi_newton::{Near, approach};

@@ -1,11 +1,11 @@
 //! Newton's method, which tells a peak from a slope that levels off at infinity.
 
+use cp_data::kernels::dot;
 use ndarray::{Array1, Array2};
 
 use super::likelihood::{Likelihood, Point};
 use super::quasi_newton::Secants;
 use crate::{Cholesky, Error, Result};
-use cp_data::kernels::dot;
 
 /// A step's length in standard errors, squared, at which the search is over.
 pub(super) const CONVERGED: f64 = 1e-17;
@@ -33,7 +33,7 @@ pub(super) fn maximise(
     // With Firth's penalty the information only approximates the curvature; these correct it.
     let mut secants = Secants::default();
     let mut curvature = likelihood.curvature(&point).ok_or(NOT_CONVERGED)?;
-    let mut flat_steps = 0;
+    let (mut flat_steps, may_separate) = (0, held.is_empty() && !likelihood.firth);
     for _ in 0..500 {
         let gradient = free_gradient(&curvature, point.gradient.to_vec(), held);
         let step = secants.step(&gradient, |gradient| {
@@ -49,7 +49,7 @@ pub(super) fn maximise(
         } else if flat_steps == 4 {
             movers(likelihood, &step)
         } else {
-            match take_step(likelihood, &point, &step, length)? {
+            match take_step(likelihood, &point, &step, length, may_separate)? {
                 (next, Some(next_curvature)) => {
                     if likelihood.firth {
                         secants.record(&point, &next);
@@ -91,6 +91,7 @@ fn take_step(
     from: &Point,
     step: &[f64],
     length: f64,
+    may_separate: bool,
 ) -> Result<(Point, Option<Cholesky>)> {
     for halvings in 0..100 {
         let next = likelihood.at(advance(&from.beta, step, 0.5f64.powi(halvings)));
@@ -98,8 +99,8 @@ fn take_step(
             let curvature = likelihood.curvature(&next);
             if curvature.is_some() || length < 1e-3 && !likelihood.firth {
                 return Ok((next, curvature));
-            } else if halvings >= 4 && !likelihood.firth
-                || from.factorise().dropped() != likelihood.aliased
+            } else if may_separate
+                && (halvings >= 4 || from.factorise().dropped() != likelihood.aliased)
             {
                 let remaining = next.factorise();
                 return Ok((next, Some(remaining)));

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use cp_data::kernels::dot;
 use cp_data::{Seed, in_parallel};
 use ndarray::ArrayView2;
 use rand::Rng;
@@ -10,7 +11,6 @@ use super::likelihood::Likelihood;
 use super::newton::{Peak, advance, maximise};
 use super::{Logistic, intercept_contrast};
 use crate::{Effect, Estimate, Result, Test, Z_95};
-use cp_data::kernels::dot;
 
 impl Logistic<'_> {
     /// The intercept, which comes first, and each coefficient, with its profile-likelihood interval

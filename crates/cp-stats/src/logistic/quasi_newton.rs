@@ -1,8 +1,9 @@
 //! BFGS, which learns the curvature from the steps taken, where the exact one is too costly.
 
+use cp_data::kernels::dot;
+
 use super::likelihood::{Likelihood, Point};
 use super::newton::{CONVERGED, advance};
-use cp_data::kernels::dot;
 
 /// From about this many coefficients, the information costs far more than the gradient.
 pub(super) const WIDE: usize = 24;

@@ -10,9 +10,10 @@ use cp_data::{Capabilities, Error, Learner, Prepared, Range, Result, Samples, Se
 use ndarray::ArrayView2;
 use serde::{Deserialize, Serialize};
 
+use super::BoostModel;
 use super::path::Fold;
 use super::style::{Rounds, Style, check_penalty, check_schedule};
-use super::{BoostModel, TAKES};
+use crate::CAPABILITIES;
 use crate::histogram::Binned;
 use rounds::OrderedRounds;
 
@@ -85,7 +86,7 @@ impl Learner for OrderedBoost {
     }
 
     fn capabilities(&self) -> Capabilities {
-        TAKES
+        CAPABILITIES
     }
 
     fn space(&self, size: Size) -> Space {

@@ -8,11 +8,11 @@
 use std::collections::BinaryHeap;
 use std::ops::Range;
 
+use cp_data::vectorised;
 use ndarray::ArrayView2;
 
 use super::walk::Walk;
 use crate::tree::{ByteColumn, ByteTest, Node, Router, Split, Tree};
-use cp_data::vectorised;
 
 const BRANCHES: usize = 256;
 
