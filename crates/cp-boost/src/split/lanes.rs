@@ -71,10 +71,11 @@ impl Summit {
     pub const NONE: Summit = Summit(-1);
 
     #[inline]
-    pub fn offer(&mut self, peaks: &Peaks, lane: usize, feature: usize) {
+    pub fn offer(&mut self, peaks: &Peaks, lane: usize, feature: usize, usable: bool) {
         let rank = i64::from(peaks.rank[lane].to_bits() as i32);
         let place = !((feature as u32) << 8 | peaks.bin[lane]);
-        self.0 = self.0.max((rank << 32) | i64::from(place));
+        // Features are usable at random, so a branch would be mispredicted.
+        self.0 = self.0.max((rank << 32) | i64::from(place) | -i64::from(!usable));
     }
 
     /// The feature, and the last bin on the left.

@@ -83,8 +83,8 @@ impl Splitter {
             } else {
                 ranking.every_cut(histogram, block)
             };
-            for &(lane, feature) in block.ordered.iter().filter(|pair| self.usable[pair.1]) {
-                summit.offer(&peaks, lane, feature);
+            for &(lane, feature) in &block.ordered {
+                summit.offer(&peaks, lane, feature, self.usable[feature]);
             }
         }
         let (feature, bin) = summit.cut()?;

@@ -53,7 +53,10 @@ impl SharedCuts {
             }
             let peaks =
                 self.peaks(block.first_bins, last, noise, Seed(seed.hash(block.line as u64)));
-            block.ordered.iter().for_each(|&(lane, feature)| summit.offer(&peaks, lane, feature));
+            block
+                .ordered
+                .iter()
+                .for_each(|&(lane, feature)| summit.offer(&peaks, lane, feature, true));
         }
 
         let (feature, last) = summit.cut()?;

@@ -89,7 +89,7 @@ impl Neighbours {
     /// For each point, the indices of its `k` nearest other points, in the order of a [`Query`].
     pub fn of_each_point(&self, k: usize) -> Vec<Vec<usize>> {
         self.answers(&self.points, |row, query| {
-            let nearest = query.nearest(k.saturating_add(1));
+            let nearest = query.find(k.saturating_add(1), Wanted::Order);
             let mut others = Vec::with_capacity(nearest.len());
             others.extend(nearest.iter().map(|near| near.index).filter(|&i| i != row).take(k));
             others
@@ -134,20 +134,20 @@ pub struct Query<'a> {
 impl Query<'_> {
     /// The `k` nearest points.
     pub fn nearest(&mut self, k: usize) -> &[Neighbour] {
-        self.find(k, None)
+        self.find(k, Wanted::Distances)
     }
 
     /// The `k` nearest of the points that have a value in `column`.
     pub fn donors(&mut self, k: usize, column: usize) -> &[Neighbour] {
         let exists = column < self.neighbours.space.categorical.len();
-        self.find(if exists { k } else { 0 }, Some(column))
+        self.find(if exists { k } else { 0 }, Wanted::Donors(column))
     }
 
-    fn find(&mut self, k: usize, column: Option<usize>) -> &[Neighbour] {
+    fn find(&mut self, k: usize, wanted: Wanted) -> &[Neighbour] {
         let k = k.min(self.neighbours.points.count);
         self.found.clear();
         if k > 0 {
-            self.neighbours.arch.dispatch(Measure { query: self, k, column });
+            self.neighbours.arch.dispatch(Measure { query: self, k, wanted });
         }
         // Numbers that are not negative sort as their bits do.
         let order =
@@ -163,11 +163,21 @@ impl Query<'_> {
     }
 }
 
+/// What a query is asked for.
+#[derive(Clone, Copy, PartialEq)]
+enum Wanted {
+    Distances,
+    /// Distances to the points that have a value in this column.
+    Donors(usize),
+    /// Only the order, so rough distances will do if they are far enough apart.
+    Order,
+}
+
 /// Finds the squared distance of each eligible point that passes the sieve.
 struct Measure<'q, 'a> {
     query: &'q mut Query<'a>,
     k: usize,
-    column: Option<usize>,
+    wanted: Wanted,
 }
 
 impl WithSimd for Measure<'_, '_> {
@@ -176,12 +186,20 @@ impl WithSimd for Measure<'_, '_> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
         let Query { neighbours, values, tile, slot, sieve, found, .. } = self.query;
-        let kept = sieve.sift(simd, (tile, *slot), self.k, self.column);
+        let column = if let Wanted::Donors(column) = self.wanted { Some(column) } else { None };
+        let kept = sieve.sift(simd, (tile, *slot), self.k, column);
+        if self.wanted == Wanted::Order
+            && let Some(ranks) = kept.and_then(|kept| tile.ranks(*slot, kept))
+        {
+            let ranked = kept.into_iter().flatten().zip(ranks);
+            return found
+                .extend(ranked.map(|(&index, rank)| Neighbour { index, distance: rank.into() }));
+        }
         for i in 0..kept.map_or(neighbours.points.count, <[usize]>::len) {
             let index = kept.map_or(i, |kept| kept[i]);
             let point = neighbours.points.row(index);
             let distance = neighbours.space.squared_distance(simd, values, point);
-            if !distance.is_nan() && self.column.is_none_or(|j| !point[j].is_nan()) {
+            if !distance.is_nan() && column.is_none_or(|j| !point[j].is_nan()) {
                 found.push(Neighbour { index, distance });
             }
         }

@@ -11,6 +11,8 @@ use super::space::{Rows, Space};
 pub(super) const TILE: usize = 6;
 /// Points to a block: two of the widest vectors.
 pub(super) const BLOCK: usize = 32;
+/// The most points that are ranked by their keys alone.
+const FEW: usize = 8;
 /// Squared lengths up to this cannot overflow a key.
 const LARGEST: f32 = 1e25;
 /// More than underflow can take from a key.
@@ -152,6 +154,21 @@ impl<'a> Tile<'a> {
         let slack = 4.0 * error * length + SMALLEST;
         let distance = (f64::from(bound) + left_out + slack) / (1.0 - 2.0 * error);
         ((distance * (1.0 + 2.0 * error) + slack - left_out) as f32).next_up()
+    }
+
+    /// How many of a few `points` are nearer than each, if rounding leaves no doubt.
+    #[inline(always)]
+    pub fn ranks(&self, slot: usize, points: &[usize]) -> Option<[u32; FEW]> {
+        let (all, mut keys) = (self.keys(slot).filter(|_| points.len() <= FEW)?, [f32::NAN; FEW]);
+        keys.iter_mut().zip(points).for_each(|(key, i)| *key = all[i / BLOCK].0[i % BLOCK]);
+        let mut ranks = [0; FEW];
+        for &key in &keys[..points.len()] {
+            let cutoff = self.cutoff(slot, key);
+            ranks.iter_mut().zip(keys).for_each(|(rank, other)| *rank += u32::from(cutoff < other));
+        }
+        // Each pair counts once, unless it is too close to call.
+        let pairs = points.len() * points.len().saturating_sub(1) / 2;
+        (ranks.iter().sum::<u32>() as usize == pairs).then_some(ranks)
     }
 
     /// `|p|² - 2 q·p`.

@@ -116,3 +116,21 @@ fn a_tied_vote_goes_to_the_nearest() {
     assert_eq!(vote([NAN, NAN, NAN, 2.0, 1.0, 1.0, 2.0]), Some(2.0));
     assert_eq!(vote([NAN]), None);
 }
+
+/// Whole numbers give ties and a tiny jitter near ties, which only exact distances can order.
+#[test]
+fn each_point_has_the_neighbours_that_a_search_finds() {
+    for (seed, jitter) in (0..12).zip([0.0, 1e-9, 1.0].into_iter().cycle()) {
+        let points = Array2::from_shape_fn((90, 2 + seed), |(i, j)| {
+            let word = Seed(1).child("column", 20 * seed + j).hash(i as u64);
+            let missing = seed % 2 == 1 && word.is_multiple_of(13);
+            if missing { f64::NAN } else { (word % 5) as f64 + jitter * (word >> 54) as f64 }
+        });
+        let neighbours = Neighbours::new(points.view()).unwrap();
+        let searched = neighbours.search(points.view(), |row, query| {
+            let nearest = query.nearest(6).iter().map(|near| near.index);
+            nearest.filter(|&index| index != row).take(5).collect::<Vec<_>>()
+        });
+        assert_eq!(neighbours.of_each_point(5), searched.unwrap());
+    }
+}

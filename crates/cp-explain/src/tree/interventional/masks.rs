@@ -84,6 +84,8 @@ fn map<M: Mask>(x: &Routed, test: ByteTest, from: &[M], to: &mut [M], f: impl Fn
     }
 }
 
+const TABLE_BITS: usize = 14;
+
 /// The background rows whose keys do not meet some mask.
 #[derive(Default)]
 pub(super) struct Disjoint<M> {
@@ -92,10 +94,17 @@ pub(super) struct Disjoint<M> {
 }
 
 impl<M: Mask> Disjoint<M> {
-    /// Their keys and their shares.
+    /// Their keys and their shares. Keys of many `bits` are all kept, since the others would collide
+    /// differently in [`Distinct`], and a row's values would depend on its batch.
     #[inline(always)]
-    pub fn of<'a>(&'a mut self, keys: &'a [M], shares: &'a [f64], mask: M) -> (&'a [M], &'a [f64]) {
-        if mask == M::default() {
+    pub fn of<'a>(
+        &'a mut self,
+        keys: &'a [M],
+        shares: &'a [f64],
+        mask: M,
+        bits: usize,
+    ) -> (&'a [M], &'a [f64]) {
+        if mask == M::default() || bits > TABLE_BITS {
             return (keys, shares);
         }
         self.keys.resize(keys.len(), M::default());
@@ -109,49 +118,38 @@ impl<M: Mask> Disjoint<M> {
     }
 }
 
-/// The distinct keys of some rows, in order of appearance.
+/// The distinct keys of some rows. Keys whose hashes collide may be listed again, which costs a
+/// little time and changes no result.
 #[derive(Default)]
 pub(super) struct Distinct<M> {
     keys: Vec<M>,
     count: usize,
     /// Each row's index in `keys`.
     pub of_row: Vec<u32>,
-    /// An open hash table of indices in `keys`, and where each key is in it. An entry counts only if
-    /// its key points back to it, so the table is never cleared.
+    /// The last index with each hash. It is checked against `keys`, so it is never cleared.
     table: Vec<u32>,
-    slots: Vec<u32>,
 }
 
 impl<M: Mask> Distinct<M> {
-    /// Only the lowest `bits` of a key may be set.
     #[inline(always)]
     pub fn find(&mut self, keys: &[M], bits: usize) {
-        if self.keys.len() < keys.len() {
-            self.keys.resize(keys.len(), M::default());
-            self.of_row.resize(keys.len(), 0);
-            self.slots.resize(keys.len(), 0);
-            self.table.resize((4 * keys.len()).next_power_of_two().max(1 << 12), 0);
-        }
-        let (found, slots, table) = (&mut self.keys[..], &mut self.slots[..], &mut self.table[..]);
-        let (mut count, shift) = (0, 32 - table.len().max(2).ilog2());
+        self.keys.resize(self.keys.len().max(keys.len()), M::default());
+        self.of_row.resize(self.keys.len(), 0);
+        self.table.resize(1 << TABLE_BITS, 0);
+        let (found, table) = (&mut self.keys[..], &mut self.table[..1 << TABLE_BITS]);
+        let mut count = 0;
         // Short keys are their own hash.
-        let factor = if bits as u32 + shift <= 32 { 1 << shift } else { 0x9e37_79b1_u32 };
+        let factor = if bits <= TABLE_BITS { 1 << (32 - TABLE_BITS) } else { 0x9e37_79b1_u32 };
         for (index, &key) in self.of_row.iter_mut().zip(keys) {
             let wide: u128 = key.into();
             let folded = (wide ^ wide >> 32 ^ wide >> 64 ^ wide >> 96) as u32;
-            let mut slot = (folded.wrapping_mul(factor) >> shift) as usize;
-            let mut at = table[slot];
-            while found[..count].get(at as usize) != Some(&key) {
+            let last = &mut table[(folded.wrapping_mul(factor) >> (32 - TABLE_BITS)) as usize];
+            if found[..count].get(*last as usize) != Some(&key) {
                 std::hint::cold_path();
-                if slots[..count].get(at as usize) == Some(&(slot as u32)) {
-                    slot = (slot + 1) & (table.len() - 1);
-                } else {
-                    (table[slot], found[count], slots[count]) = (count as u32, key, slot as u32);
-                    count += 1;
-                }
-                at = table[slot];
+                (*last, found[count]) = (count as u32, key);
+                count += 1;
             }
-            *index = at;
+            *index = *last;
         }
         self.count = count;
     }

@@ -195,12 +195,12 @@ impl<M: Mask> WithSimd for Entry<'_, M> {
         let theirs = background.keys(&job.shap.background, test, stop, position);
         // With few rows, most of the background meets all their masks and has nothing to offer.
         let shared = ours.iter().fold(!M::bit(twig.above), |shared, &key| shared & key);
-        let (keys, shares) = offering.of(theirs, &job.shap.shares, shared);
-        if keys.is_empty() {
+        if theirs.iter().fold(true, |all, key| all & key.meets(shared)) {
             return;
         }
+        let (keys, shares) = offering.of(theirs, &job.shap.shares, shared, twig.above + 1);
         distinct.find(keys, twig.above + 1);
-        payoffs.set_background(&twig, distinct, shares);
+        payoffs.set_background(&twig, distinct, shares, shared);
         distinct.find(ours, twig.above + 1);
         let table = payoffs.table(&twig, distinct.keys());
         let tables = table.chunks_exact(distinct.keys().len());

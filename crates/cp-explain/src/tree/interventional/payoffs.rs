@@ -101,21 +101,28 @@ pub(super) struct Payoffs<M> {
 }
 
 impl<M: Mask> Payoffs<M> {
-    /// Takes the background's keys, and the share of each row.
+    /// Takes the background's keys, except those that meet `shared`.
     #[inline(always)]
-    pub fn set_background(&mut self, twig: &Twig, distinct: &Distinct<M>, shares: &[f64]) {
+    pub fn set_background(
+        &mut self,
+        twig: &Twig,
+        distinct: &Distinct<M>,
+        shares: &[f64],
+        shared: M,
+    ) {
         self.shares.clear();
         self.shares.resize(distinct.keys().len(), 0.0);
         for (&index, share) in distinct.of_row.iter().zip(shares) {
             self.shares[index as usize] += share;
         }
-        if self.masks.len() < self.shares.len() {
-            let most = self.shares.len().next_multiple_of(32);
-            self.masks.resize(most, M::default());
-            self.offers.iter_mut().for_each(|offers| offers.resize(most, Offer::default()));
-        }
+        let most = self.masks.len().max(shares.len().next_multiple_of(32));
+        self.masks.resize(most, M::default());
+        self.offers.iter_mut().for_each(|offers| offers.resize(most, Offer::default()));
         self.count = 0;
         for (&key, share) in distinct.keys().iter().zip(&self.shares) {
+            if key.meets(shared) {
+                continue;
+            }
             let (b, (mask, theirs)) = (self.count, twig.read(key));
             self.count += 1;
             self.masks[b] = mask;
