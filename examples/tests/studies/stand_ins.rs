@@ -123,7 +123,8 @@ fn neuroblastoma_on_breast_cancer_and_wilms_tumour() {
     let plan = CohortPlan { time: Some("year".into()), ..plan };
     let mut protocol = reduced(neuroblastoma::protocol(plan, 1990, &["age"], "nodes"));
     protocol.validation.external = vec![External { name: "Germany".into(), ..External::default() }];
-    let study = Study::new(&protocol).with_external("Germany", real("breast_gbsg", 686).1);
+    let study =
+        Study::new(&protocol).with_external("Germany", real("breast_gbsg", 686).1, Vec::new());
     let results = study.run(&table).unwrap().results;
     assert_eq!(
         Vec::from_iter(results.evaluations.iter().skip(1).map(|set| set.all.rows)),

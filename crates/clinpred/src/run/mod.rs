@@ -92,8 +92,8 @@ impl Run {
             for cohort in &protocol.validation.external {
                 let options = cohort.read.clone().inheriting(&protocol.read);
                 let read = |path: &Path| Ok(cp_io::read_as(path, &options, &schema, Gaps::Drop)?);
-                study =
-                    study.with_external(&cohort.name, self.folder.open(&cohort.data, read)?.table);
+                let Reading { table, notes } = self.folder.open(&cohort.data, read)?;
+                study = study.with_external(&cohort.name, table, notes);
             }
         }
         let outcome = study.run(&reading.table).map_err(Error::about(&data))?;

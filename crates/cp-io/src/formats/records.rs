@@ -74,7 +74,7 @@ impl<R: BufRead> Records<R> {
         }
         // The decoder gives valid UTF-8, and separators are ASCII.
         let batch = Batch { text: String::from_utf8(text).unwrap_or_default(), starts, records };
-        if batch.text.contains('\n') || batch.text.contains('\r') {
+        if memchr::memchr2(b'\n', b'\r', batch.text.as_bytes()).is_some() {
             batch.records().try_for_each(|record| self.check_closed(record))?;
         }
         Ok(batch)

@@ -32,7 +32,7 @@ use crate::{Primary, Protocol, Registry, Result, Results, SavedModel, Variant, V
 pub struct Study<'a> {
     protocol: &'a Protocol,
     registry: Registry,
-    external: BTreeMap<String, Table>,
+    external: BTreeMap<String, (Table, Vec<Note>)>,
     notes: Vec<Note>,
     listener: &'a (dyn Fn(Progress) + Sync),
 }
@@ -67,9 +67,10 @@ impl<'a> Study<'a> {
         Study { registry, ..self }
     }
 
-    /// Supplies the table of an external cohort that the protocol names.
-    pub fn with_external(mut self, name: &str, table: Table) -> Self {
-        self.external.insert(name.into(), table);
+    /// Supplies the table of an external cohort that the protocol names, and any notes on how its
+    /// file was read.
+    pub fn with_external(mut self, name: &str, table: Table, notes: Vec<Note>) -> Self {
+        self.external.insert(name.into(), (table, notes));
         self
     }
 

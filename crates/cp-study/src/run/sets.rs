@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use cp_data::text::iso_days;
-use cp_data::{Built, Code, Cohort, Column, FlowStep, Holdout, Schema, Table, Values};
+use cp_data::{Built, Code, Cohort, Column, FlowStep, Holdout, Note, Schema, Table, Values};
 use cp_resample::{Fold, Strata};
 
 use crate::error::Within;
@@ -27,7 +27,7 @@ impl Sets {
     pub fn new(
         protocol: &Protocol,
         table: &Table,
-        external: &BTreeMap<String, Table>,
+        external: &BTreeMap<String, (Table, Vec<Note>)>,
     ) -> Result<Sets> {
         let validation = &protocol.validation;
         let plan = protocol.development_plan();
@@ -65,8 +65,9 @@ impl Sets {
                     external.keys().map(String::as_str),
                 )
             };
-            sets.add_external(protocol, name, external.get(name).ok_or_else(unknown)?)
-                .within(name)?;
+            let (table, notes) = external.get(name).ok_or_else(unknown)?;
+            sets.built.notes.extend(notes.iter().map(|note| format!("{name}: {note}.")));
+            sets.add_external(protocol, name, table).within(name)?;
         }
         Ok(sets)
     }

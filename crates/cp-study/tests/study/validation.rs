@@ -115,7 +115,7 @@ fn every_set_subgroup_centre_and_score_is_judged() {
     ));
     let external = cohort(1200).take(&(900..1200).collect::<Vec<_>>()).unwrap();
     let outcome = Study::new(&protocol)
-        .with_external("Elsewhere", external.clone())
+        .with_external("Elsewhere", external.clone(), Vec::new())
         .run(&cohort(800))
         .unwrap();
     let results = &outcome.results;
@@ -289,7 +289,7 @@ fn an_external_cohort_gets_the_derived_subgroups_and_scores() {
     ));
     let table = cohort(300);
     let sets = |external| {
-        let study = Study::new(&protocol).with_external("Elsewhere", external);
+        let study = Study::new(&protocol).with_external("Elsewhere", external, Vec::new());
         study.run(&table).unwrap().results.evaluations
     };
     // Given the development rows themselves, it must find all that the apparent set does.
