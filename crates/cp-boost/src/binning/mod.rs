@@ -30,7 +30,7 @@ const TILE_ROWS: usize = 512;
 
 /// Whether a fit on this many rows is worth spreading over threads.
 pub(crate) fn is_large(rows: usize) -> bool {
-    rows >= 1 << 16
+    rows >= 1 << 15
 }
 
 /// The bins of every feature, learned from the rows that have weight.

@@ -14,7 +14,7 @@ use crate::histogram::{Binned, Histogram, Pair};
 use crate::partition::Partition;
 
 /// A shard has at least this many rows.
-const SHARD_ROWS: usize = 1 << 15;
+const SHARD_ROWS: usize = 1 << 14;
 
 /// Nodes with fewer rows are not worth waking another thread for.
 const PARALLEL_ROWS: usize = 1 << 10;
