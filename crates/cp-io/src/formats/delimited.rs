@@ -21,6 +21,7 @@ const SAMPLE_LINES: usize = 20;
 
 pub fn read(path: &Path, options: &ReadOptions, gaps: Gaps) -> Result<Grid> {
     let mut file = File::open(path)?;
+    let bytes = file.metadata()?.len();
     let encoding = encoding_named(match &options.encoding {
         Some(name) => name,
         None => csv_nose::detect_encoding(&lines_beyond_ascii(&mut file)?).name,
@@ -49,6 +50,7 @@ pub fn read(path: &Path, options: &ReadOptions, gaps: Gaps) -> Result<Grid> {
     // One batch is split into fields while the last is taken in. The scope enters the pool once.
     rayon::scope(|_| {
         let mut batch = records.batch()?;
+        layout.expected_rows = batch.records_in(bytes);
         while !batch.is_empty() {
             let (taken, next) = rayon::join(|| batch.add_to(&mut layout), || records.batch());
             batch = taken.and(next)?;

@@ -36,6 +36,12 @@ impl Batch {
         self.records.is_empty()
     }
 
+    /// About how many records like these a text of this many bytes has.
+    pub fn records_in(&self, bytes: u64) -> usize {
+        let each = (self.text.len() + self.starts.len()) as f64 / self.records.len() as f64;
+        (bytes as f64 / each) as usize
+    }
+
     pub fn add_to(&self, layout: &mut Layout) -> Result<()> {
         layout.extend(&self.records().collect::<Vec<_>>())
     }

@@ -72,6 +72,15 @@ impl Grid {
         too_long.map_or(Ok(()), |(row, at)| Err(self.too_long(row, at)))
     }
 
+    /// Sets memory aside for about this many rows, as far as the limits and the system allow.
+    pub fn reserve(&mut self, rows: usize) {
+        let rows = rows.min(limits::ROWS).min(limits::CELLS / self.columns.len().max(1));
+        for column in self.columns.iter_mut().filter(|column| !column.name.is_empty()) {
+            let rows = rows + rows / 16;
+            _ = column.values.try_reserve_exact(rows).and(column.forms.try_reserve_exact(rows));
+        }
+    }
+
     /// Adds a patient who has a cell for each column.
     pub fn push<'c>(&mut self, row: usize, cells: impl Iterator<Item = Cell<'c>>) -> Result<()> {
         self.open([row].into_iter(), self.columns.len())?;

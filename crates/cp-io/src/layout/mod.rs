@@ -45,6 +45,8 @@ pub struct Layout<'a> {
     head: Vec<Row>,
     body: Option<Body>,
     pub notes: Notes,
+    /// A guess, which spares the columns from being copied as they grow.
+    pub expected_rows: usize,
 }
 
 /// What is known once the header has been found.
@@ -68,6 +70,7 @@ impl<'a> Layout<'a> {
             head: Vec::new(),
             body: None,
             notes: Notes::default(),
+            expected_rows: 0,
         }
     }
 
@@ -75,7 +78,9 @@ impl<'a> Layout<'a> {
     pub fn extend(&mut self, records: &[Record]) -> Result<()> {
         let mut patients = Vec::with_capacity(records.len());
         records.iter().try_for_each(|&record| self.sort(record, &mut patients))?;
-        self.body.as_mut().map_or(Ok(()), |body| body.grid.extend(&patients))
+        let Some(Body { grid, .. }) = &mut self.body else { return Ok(()) };
+        grid.reserve(std::mem::take(&mut self.expected_rows));
+        grid.extend(&patients)
     }
 
     /// Notes a row, holds it back with the head, or adds it to the `patients`.
