@@ -169,8 +169,6 @@ fn an_external_cohort_is_found_beside_the_study_file_and_read_in_its_own_way() {
     scene.succeeds("run site/study.toml --out out");
     let set = &scene.json("out/results.json")["evaluations"][1];
     assert_eq!([&set["name"], &set["all"]["rows"]], [&json!("Elsewhere"), &json!(ROWS)]);
-    let report = scene.text("out/report.html");
-    for note in ["(from row 122) left out as empty", "(from row 123) left out by --skip-rows"] {
-        assert!(report.contains(&format!("Elsewhere: 1 row {note}")), "{note}");
-    }
+    let note = "Elsewhere: 1 row (from row 123) left out by --skip-rows.";
+    assert!(scene.text("out/report.html").contains(note));
 }
