@@ -2,6 +2,8 @@
 
 pub mod calculator;
 #[cfg(feature = "cli")]
+pub mod command;
+#[cfg(feature = "cli")]
 pub mod terminal;
 
 mod error;

@@ -1,6 +1,6 @@
 //! What the command line shows, for programs that want to look the same.
 //!
-//! These are the only parts of the library that write to the terminal, and only when called.
+//! Only these and the command write to the terminal, and only when called.
 
 use std::fmt::Write;
 use std::process::ExitCode;

@@ -1,4 +1,4 @@
-//! The `clinpred` command. Each subcommand has a file.
+//! The `clinpred` command, for the programs that install it. Each subcommand has a file.
 
 mod demo;
 mod flags;
@@ -10,13 +10,15 @@ mod run;
 mod serve;
 mod validate;
 
+use std::ffi::OsString;
 use std::io::{Write, stdout};
 use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use clinpred::study::Finished;
-use clinpred::{Error, Result, Run, terminal};
+use cp_study::Finished;
+
+use crate::{Error, Result, Run, terminal};
 
 /// From a table of patients to a validated, explained risk model.
 #[derive(Parser)]
@@ -47,8 +49,10 @@ enum Command {
     Serve(serve::Serve),
 }
 
-fn main() -> ExitCode {
-    let Cli { command, threads } = Cli::parse();
+/// Runs a command line, which starts with the program's name. It must be the whole of a process:
+/// it sets the number of threads, and exits after `--help` or a mistake in the flags.
+pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+    let Cli { command, threads } = Cli::parse_from(arguments);
     let pool =
         rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0).into()).build_global();
     terminal::exit(

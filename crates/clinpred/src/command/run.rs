@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use clinpred::data::Seed;
-use clinpred::study::{FigureFormat, Protocol, Registry};
-use clinpred::{Error, Result, load_protocol};
+use cp_data::Seed;
+use cp_study::{FigureFormat, Protocol, Registry};
 
-use crate::flags::{CohortFlags, PredictorFlags};
+use super::flags::{CohortFlags, PredictorFlags};
+use crate::{Error, Result, load_protocol};
 
 #[derive(clap::Args)]
 pub struct RunStudy {
@@ -45,7 +45,7 @@ impl RunStudy {
                 protocol.report.figures.push(format);
             }
         }
-        crate::write_results(&self.out, |run| {
+        super::write_results(&self.out, |run| {
             run.input(&self.file).and_then(|_| run.study(&protocol))
         })
     }

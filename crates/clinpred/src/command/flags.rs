@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use clap::Args;
-use clinpred::data::{DateOrder, Decimal, ReadOptions, Seed};
-use clinpred::study::Protocol;
+use cp_data::{DateOrder, Decimal, ReadOptions, Seed};
+use cp_study::Protocol;
 
 #[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = "Reading the file")]

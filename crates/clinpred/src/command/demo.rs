@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use clinpred::Result;
-use clinpred::data::Simulation;
-use clinpred::study::Protocol;
+use cp_data::Simulation;
+use cp_study::Protocol;
+
+use crate::Result;
 
 #[derive(clap::Args)]
 pub struct Demo {
@@ -19,7 +20,7 @@ impl Demo {
         let mut protocol = Protocol { cohort: simulation.plan(), ..Protocol::default() };
         protocol.report.title = Some("Death after admission with pneumonia".into());
         protocol.report.simulated = true;
-        crate::write_results(&self.out, |run| {
+        super::write_results(&self.out, |run| {
             protocol.data = Some(run.attach("cohort.csv", &simulation.draw(protocol.seed)?)?);
             run.study(&protocol)
         })

@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use clinpred::boost::GivenLevels;
-use clinpred::study::{Registry, SavedModel};
-use clinpred::{Error, Result, load_model_with_levels};
+use cp_boost::GivenLevels;
+use cp_study::{Registry, SavedModel};
+
+use crate::{Error, Result, load_model_with_levels};
 
 #[derive(clap::Args)]
 pub struct LevelFlags {

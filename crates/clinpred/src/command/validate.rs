@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use clinpred::study::{Protocol, SavedModel, Subject, Update};
-use clinpred::{Error, Result};
+use cp_study::{Protocol, SavedModel, Subject, Update};
 
-use crate::flags::CohortFlags;
-use crate::levels::LevelFlags;
+use super::flags::CohortFlags;
+use super::levels::LevelFlags;
+use crate::{Error, Result};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("subject").required(true))]
@@ -48,7 +48,7 @@ impl Validate {
         let mut protocol = self.cohort.protocol(&self.data, &self.outcome);
         (protocol.validation.subgroups, protocol.validation.scores) = (self.subgroups, self.scores);
         protocol.cohort.order = self.order.into_iter().collect();
-        crate::write_results(&self.out, |run| match &self.model {
+        super::write_results(&self.out, |run| match &self.model {
             None => run.validate(&protocol, Subject::Risks(&self.risk.unwrap_or_default())),
             Some(path) => {
                 let model = self.levels.load(&run.input(path)?)?;

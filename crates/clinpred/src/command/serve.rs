@@ -3,10 +3,9 @@
 use std::io::{Write, stdout};
 use std::path::PathBuf;
 
-use clinpred::Result;
-use clinpred::calculator::Calculator;
-
-use crate::levels::LevelFlags;
+use super::levels::LevelFlags;
+use crate::Result;
+use crate::calculator::Calculator;
 
 #[derive(clap::Args)]
 pub struct Serve {

@@ -3,13 +3,13 @@
 use std::io::{Write, stderr, stdout};
 use std::path::PathBuf;
 
-use clinpred::data::{Column, Table};
-use clinpred::io::Gaps;
-use clinpred::study::{Explain, SavedModel};
-use clinpred::{Error, Result, read_patients_keeping};
+use cp_data::{Column, Table};
+use cp_io::Gaps;
+use cp_study::{Explain, SavedModel};
 
-use crate::flags::ReadFlags;
-use crate::levels::LevelFlags;
+use super::flags::ReadFlags;
+use super::levels::LevelFlags;
+use crate::{Error, Result, read_patients_keeping};
 
 #[derive(clap::Args)]
 pub struct Predict {
@@ -81,7 +81,7 @@ impl Predict {
         }
         let output = Table::new(columns)?;
         notes.iter().try_for_each(|note| writeln!(stderr(), "note: {note}"))?;
-        Ok(clinpred::io::write_csv(&output, stdout().lock())?)
+        Ok(cp_io::write_csv(&output, stdout().lock())?)
     }
 }
 

@@ -3,12 +3,12 @@
 use std::io::{Write, stdout};
 use std::path::PathBuf;
 
-use clinpred::data::{CohortPlan, ColumnSummary, Finding, Note, ReadRule, Summary, audit};
-use clinpred::io::read_tolerating;
-use clinpred::{Error, Result, terminal};
+use cp_data::{CohortPlan, ColumnSummary, Finding, Note, ReadRule, Summary, audit};
+use cp_io::read_tolerating;
 use serde::Serialize;
 
-use crate::flags::ReadFlags;
+use super::flags::ReadFlags;
+use crate::{Error, Result, terminal};
 
 #[derive(clap::Args)]
 pub struct Inspect {

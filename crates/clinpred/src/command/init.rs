@@ -3,12 +3,12 @@
 use std::io::{Write, stderr, stdout};
 use std::path::PathBuf;
 
-use clinpred::data::Summary;
-use clinpred::io::Reading;
-use clinpred::{Error, Result};
+use cp_data::Summary;
+use cp_io::Reading;
 use serde::Serialize;
 
-use crate::flags::{CohortFlags, PredictorFlags};
+use super::flags::{CohortFlags, PredictorFlags};
+use crate::{Error, Result};
 
 const READ_EXAMPLES: [(&str, &str); 3] = [
     ("missing", r#"["999"]           # further codes for a missing value"#),
@@ -32,7 +32,7 @@ pub struct Init {
 impl Init {
     pub fn run(self) -> Result<()> {
         let protocol = self.predictors.apply(self.cohort.protocol(&self.data, &self.outcome));
-        let Reading { table, notes } = clinpred::read_cohort(&self.data, &protocol)?;
+        let Reading { table, notes } = crate::read_cohort(&self.data, &protocol)?;
         // The run screens the cohort again, as it then stands.
         let in_data = Error::about_data(&self.data, &notes);
         let plan = protocol.cohort.screened(&table, &[], &[]).map_err(&in_data)?;
@@ -42,7 +42,7 @@ impl Init {
         }
 
         let cohort = &built.cohort;
-        let describe = |column: &clinpred::data::ColumnSummary| {
+        let describe = |column: &cp_data::ColumnSummary| {
             format!("  {}: {}, {} missing; {column}", column.name, column.kind, column.missing)
         };
         let mut about = vec![format!(
@@ -61,8 +61,7 @@ impl Init {
             about.iter().map(|line| format!("# {}", line.replace(char::is_control, " "))).collect();
 
         let patient = protocol.cohort.patient.as_ref();
-        let mut read =
-            toml::Table::try_from(&protocol.read).map_err(clinpred::data::Error::other)?;
+        let mut read = toml::Table::try_from(&protocol.read).map_err(cp_data::Error::other)?;
         read.retain(|_, value| value.as_array().is_none_or(|list| !list.is_empty()));
         // An example of a key that is set would repeat the key once it lost its #.
         let examples = READ_EXAMPLES.iter().filter(|(key, _)| !read.contains_key(*key));
@@ -89,5 +88,5 @@ impl Init {
 
 /// A value as TOML writes it, quoted and escaped.
 fn value(value: &impl Serialize) -> Result<toml::Value> {
-    Ok(toml::Value::try_from(value).map_err(clinpred::data::Error::other)?)
+    Ok(toml::Value::try_from(value).map_err(cp_data::Error::other)?)
 }
