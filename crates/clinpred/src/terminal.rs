@@ -48,7 +48,7 @@ pub fn summary(results: &Results) -> String {
         cohort.predictors.len()
     )];
     lines.extend((cohort.patients < cohort.rows).then(|| {
-        let undo = "If every row is another patient, use --independent.";
+        let undo = "If every row is another patient, use `cohort.independent = true`.";
         format!("  The rows are of {} patients, who are never split. {undo}", cohort.patients)
     }));
     let left_out = cohort.flow.iter().filter(|step| step.removed > 0);

@@ -24,5 +24,6 @@ const CAPABILITIES: cp_core::Capabilities = cp_core::Capabilities {
     categories: true,
     weights: true,
     needs_scaling: false,
+    follow_up: false,
     stopping_share: None,
 };

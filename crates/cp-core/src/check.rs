@@ -18,11 +18,8 @@ impl Error {
         if valid {
             return Ok(());
         }
-        Err(Error::Setting {
-            name: name.into(),
-            value: value.to_string(),
-            expected: expected.into(),
-        })
+        let (name, value, expected) = (name.into(), value.to_string(), expected.into());
+        Err(Error::Setting { name, value, expected })
     }
 
     /// Passes if there are as many of `what` as expected.
@@ -42,12 +39,8 @@ impl Error {
         if range.contains(&value) {
             return Ok(());
         }
-        Error::check_setting(
-            name,
-            value,
-            false,
-            &format!("from {} to {}", range.start(), range.end()),
-        )
+        let expected = format!("from {} to {}", range.start(), range.end());
+        Error::check_setting(name, value, false, &expected)
     }
 
     /// Passes if the count is at least this many.
@@ -61,6 +54,11 @@ impl Error {
     /// Passes if the setting is finite and above 0.
     pub fn check_positive(name: &str, value: f64) -> Result<()> {
         Error::check_setting(name, value, value > 0.0 && value.is_finite(), "above 0")
+    }
+
+    /// Passes if the setting is finite and not below 0.
+    pub fn check_not_negative(name: &str, value: f64) -> Result<()> {
+        Error::check_setting(name, value, value >= 0.0 && value.is_finite(), "0 or more")
     }
 
     /// Passes if the setting is above 0 and at most 1.

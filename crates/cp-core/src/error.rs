@@ -29,6 +29,9 @@ pub enum Error {
     #[error("{events} of {rows} rows have the event; a model needs rows with and without it")]
     OneClass { events: usize, rows: usize },
 
+    #[error("{rows} row(s) are censored before the horizon, which this method cannot allow for")]
+    Censored { rows: usize },
+
     #[error("row {row}, column `{column}`: cannot use {value}; {remedy}")]
     Value { row: usize, column: String, value: String, remedy: String },
 

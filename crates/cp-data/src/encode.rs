@@ -171,7 +171,7 @@ impl Encoder {
 
     /// Training rows as a learner's samples, with their features and patients.
     pub fn samples(&self, training: &Training) -> Result<Samples<'static>> {
-        Samples::new(self.apply(training.predictors())?, training.outcome().to_vec())?
+        Samples::new(self.apply(training.predictors())?, training.response().clone())?
             .with_features(self.features())?
             .with_patients(training.patients().to_vec())
     }

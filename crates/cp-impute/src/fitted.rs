@@ -32,7 +32,7 @@ pub(crate) enum Value {
 }
 
 impl FittedStep for Imputer {
-    fn role(&self) -> Role {
+    fn role(&self) -> Role<'_> {
         Role::Imputes
     }
 

@@ -32,7 +32,7 @@ pub enum Error {
     #[error("more than {limit} {what}, which is the limit; keep only the data that you need")]
     TooLarge { limit: String, what: &'static str },
 
-    #[error("{0}; choose one with --sheet")]
+    #[error("{0}; choose one with `read.sheet`")]
     Sheet(String),
 
     #[error("the file is empty; it needs a row of column names, then a row for each patient")]
@@ -52,7 +52,7 @@ pub enum Error {
     /// A fault that a wrong guess of the file's encoding may have caused.
     #[error(
         "{fault} (the text was read as {encoding}, which is a guess; if names or labels look \
-         wrong, set --encoding)"
+         wrong, set `read.encoding`)"
     )]
     Guessed { encoding: String, fault: Box<dyn std::error::Error + Send + Sync> },
 

@@ -14,5 +14,6 @@ mod write;
 
 pub use error::{Error, Result};
 pub use layout::Gaps;
-pub use read::{Reading, read, read_as, read_as_keeping, read_record, read_tolerating};
+pub use read::{read, read_as, read_as_keeping, read_record, read_tolerating};
+pub use typing::Reading;
 pub use write::write_csv;

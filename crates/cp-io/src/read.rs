@@ -4,21 +4,11 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use cp_core::internal::did_you_mean;
-use cp_data::{Domain, Note, ReadOptions, ReadRule, Schema, Table, Variable};
+use cp_data::{Domain, ReadOptions, ReadRule, Schema, Variable};
 
 use crate::layout::{Cell, Cells, Fields, Gaps, Grid, Literals, Settings, name_key};
-use crate::typing::{self, Kind, Request};
+use crate::typing::{self, Kind, Reading, Request};
 use crate::{Error, Result, formats};
-
-/// A table and an account of how it was read.
-#[derive(Clone, Debug)]
-pub struct Reading {
-    /// The patients. Its [row numbers](Table::row_numbers) are those that a spreadsheet shows for
-    /// the file, so the first patient under a header is row 2.
-    pub table: Table,
-    /// Everything that was interpreted or left out.
-    pub notes: Vec<Note>,
-}
 
 /// Reads a file, telling its format from its content and each column's kind from its cells.
 pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Reading> {
@@ -38,8 +28,8 @@ pub fn read_tolerating(
             grid.position(name)?;
         }
         if let Some(name) = options.numeric.iter().find(|name| options.categorical.contains(name)) {
-            let expected = "a column that is not also in --categorical";
-            cp_data::Error::check_setting("--numeric", name, false, expected)?;
+            let expected = "a column that is not also in `read.categorical`";
+            cp_data::Error::check_setting("read.numeric", name, false, expected)?;
         }
         typing::table(grid, options, |name| Request {
             kind: None,

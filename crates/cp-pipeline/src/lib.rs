@@ -20,8 +20,8 @@ pub use model::{
 };
 pub use procedure::{CandidateSummary, Development, FoldMean, ModelMethod, PathScore, Trial};
 pub use progress::Progress;
-pub use registry::Registry;
-pub use settings::{Candidate, Choice, Part, Pipeline, Tuning, Vote, VoteKind};
+pub use registry::{Part, Registry};
+pub use settings::{Candidate, Choice, Pipeline, Tuning, Vote, VoteKind};
 
 /// The parts that `cp-study` is built on. They may change in any release.
 #[doc(hidden)]
@@ -32,5 +32,5 @@ pub mod internal {
     pub use crate::fitted::{Predictor, Stepped};
     pub use crate::procedure::{Fit, Procedure, Refit, applies};
     pub use crate::progress::Stage;
-    pub use crate::settings::fields;
+    pub use crate::registry::fields;
 }

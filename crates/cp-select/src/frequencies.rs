@@ -4,18 +4,18 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use cp_core::internal::in_parallel;
-use cp_data::{Error, Result, Seed, Step, Training};
+use cp_data::{Error, Result, Seed, Selected, Step, Training};
 use cp_resample::Strata;
 use serde::{Deserialize, Serialize};
 
-use crate::{Selection, Selector};
+use crate::Selector;
 
 /// A tally of many selections.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Frequencies {
     /// The number of selections.
     pub selections: usize,
-    /// How many of them [fell back](Selection::fell_back). These count as selecting nothing.
+    /// How many of them [fell back](Selected::fell_back). These count as selecting nothing.
     pub empty: usize,
     /// Every candidate, the most often selected first and then by name.
     pub variables: Vec<Frequency>,
@@ -34,7 +34,7 @@ pub struct Frequency {
 
 impl Frequencies {
     /// Counts selections that are already made, such as those of a study's outer folds.
-    pub fn tally<'a>(selections: impl IntoIterator<Item = &'a Selection>) -> Frequencies {
+    pub fn tally<'a>(selections: impl IntoIterator<Item = &'a Selected>) -> Frequencies {
         let (mut counts, mut total, mut empty) = (BTreeMap::<&String, usize>::new(), 0, 0);
         for selection in selections {
             total += 1;
@@ -69,7 +69,7 @@ impl Frequencies {
         let select = |resample: usize| -> Result<_> {
             let rows = strata.bootstrap(true, seed.child("resample", resample)).analysis;
             let selection = selector.fit(&training.take(&rows)?, seed.child("select", resample))?;
-            Ok(Selection { evidence: Vec::new(), ..selection })
+            Ok(selection.selected)
         };
         Ok(Frequencies::tally(&in_parallel(resamples, select)?))
     }

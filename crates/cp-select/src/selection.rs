@@ -1,22 +1,18 @@
 //! What a selector chose, and why.
 
-use cp_data::{FittedStep, Result, Table};
-use cp_stats::OddsRatioTable;
+use cp_data::{FittedStep, Result, Role, Selected, Table};
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    BorutaEvidence, CorrelationEvidence, ForwardEvidence, LassoEvidence, RfeEvidence,
-    VariableImportance,
-};
+use crate::Details;
 
 /// A fitted [`Selector`](crate::Selector). Applying it keeps the chosen variables' columns, in the
 /// order of the training table.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Selection {
-    pub(crate) kept: Vec<String>,
-    pub(crate) dropped: Vec<String>,
+    /// Its choice, as any step states one.
+    #[serde(flatten)]
+    pub selected: Selected,
     pub(crate) columns: Vec<String>,
-    pub(crate) fell_back: bool,
     #[serde(skip)]
     pub(crate) evidence: Vec<Evidence>,
 }
@@ -24,18 +20,18 @@ pub struct Selection {
 impl Selection {
     /// The variables kept, in the order of the training table.
     pub fn kept(&self) -> &[String] {
-        &self.kept
+        &self.selected.kept
     }
 
     /// The other variables, in that order.
     pub fn dropped(&self) -> &[String] {
-        &self.dropped
+        &self.selected.dropped
     }
 
     /// Whether nothing was selected, so that the variable with the smallest univariable p-value
     /// was kept instead.
     pub fn fell_back(&self) -> bool {
-        self.fell_back
+        self.selected.fell_back
     }
 
     /// What each method found, in the order that they ran. A method that was left with no
@@ -48,6 +44,14 @@ impl Selection {
 impl FittedStep for Selection {
     fn apply(&self, table: &Table) -> Result<Table> {
         table.select(&self.columns)
+    }
+
+    fn role(&self) -> Role<'_> {
+        Role::Selects(&self.selected)
+    }
+
+    fn evidence_as_json(&self) -> Vec<serde_json::Value> {
+        self.evidence.iter().map(|evidence| serde_json::json!(evidence)).collect()
     }
 }
 
@@ -62,26 +66,4 @@ pub struct Evidence {
     pub kept: Vec<String>,
     /// The figures behind its choice.
     pub details: Details,
-}
-
-/// The figures behind one method's choice.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Details {
-    /// The correlation matrix, and the pairs that cost a variable.
-    Correlation(CorrelationEvidence),
-    /// Each column's odds ratios and test.
-    Univariable(OddsRatioTable),
-    /// The coefficient path and its cross-validation.
-    Lasso(LassoEvidence),
-    /// The AUC at each number of variables.
-    Rfe(RfeEvidence),
-    /// Each candidate's importance in each run, beside the shadows'.
-    Boruta(BorutaEvidence),
-    /// The variables in the order that they entered.
-    Forward(ForwardEvidence),
-    /// Every candidate, most important first.
-    Importance(Vec<VariableImportance>),
-    /// The variables were named in advance.
-    Forced,
 }

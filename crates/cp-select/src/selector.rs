@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use cp_core::internal::did_you_mean;
-use cp_data::{Error, Result, Seed, Step, Training};
+use cp_data::{Error, Result, Seed, Selected, Step, Training};
 use serde::{Deserialize, Serialize};
 
 use crate::candidates::Candidates;
@@ -166,6 +166,7 @@ impl Step for Selector {
         let columns = training.predictors().columns();
         let mut all: Variables = columns.iter().map(|column| column.variable().into()).collect();
         self.check(&all)?;
+        training.response().known()?;
         Error::check_classes(training.events(), training.rows())?;
         let mut evidence = Vec::new();
         let mut chosen = self.choose(training, &all, seed, &mut evidence)?;
@@ -177,7 +178,7 @@ impl Step for Selector {
         let (kept, dropped) = in_table_order.partition(|variable| chosen.contains(variable));
         let columns = columns.iter().filter(|column| chosen.contains(column.variable()));
         let columns = columns.map(|column| column.name().into()).collect();
-        Ok(Selection { kept, dropped, columns, fell_back, evidence })
+        Ok(Selection { selected: Selected { kept, dropped, fell_back }, columns, evidence })
     }
 
     fn describe(&self) -> String {

@@ -14,11 +14,11 @@ pub use cp_pipeline::{
 };
 pub use explain::{CohortExplanation, ExplainedVariable};
 pub use protocol::{External, OddsRatioPlan, Protocol, Validation, Variant};
-pub use results::{CohortSummary, Results, SetSize, VariantResults};
-pub use run::{
-    Description, Finished, LeadingPredictor, Methods, OddsRatioAnalysis, RequiredSize, Study,
-    Subject, Unseen,
+pub use results::{
+    CohortSummary, Description, LeadingPredictor, Methods, OddsRatioAnalysis, RequiredSize,
+    Results, SetSize, Unseen, VariantResults, Warning,
 };
+pub use run::{Finished, Study, Subject};
 pub use validate::{
     Calibration, Centres, Curves, Difference, Evaluation, Instability, Optimism, PatientRange,
     Performance, PooledMetric, Refits, RiskBin, Stability, Subset,

@@ -6,6 +6,12 @@ use serde_json::Value;
 /// A position from 0 to 1 on each axis.
 pub(crate) type Point = Vec<f64>;
 
+/// A trial as the optimisers see it. A failed trial has the worst loss of the others.
+pub(crate) struct Observation {
+    pub point: Point,
+    pub loss: f64,
+}
+
 /// A checked range.
 #[derive(Clone, Debug)]
 pub(crate) enum Axis {

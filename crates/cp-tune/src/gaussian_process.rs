@@ -4,9 +4,8 @@ use cp_stats::{Cholesky, mean, normal_cdf, normal_density, sd};
 use ndarray::Array2;
 use rand::Rng;
 
-use crate::axis::{Axis, Point};
+use crate::axis::{Axis, Observation, Point};
 use crate::design;
-use crate::tuner::Observation;
 
 /// Points with their promise: a scatter over the space, then ever closer to the most promising.
 /// `observed` is sorted, best first, and its losses are not all equal.

@@ -4,8 +4,7 @@ use cp_stats::{normal_cdf, normal_density, normal_quantile};
 use rand::Rng;
 use rand::seq::IndexedRandom;
 
-use crate::axis::{Axis, Point};
-use crate::tuner::Observation;
+use crate::axis::{Axis, Observation, Point};
 
 const GOOD_SHARE: f64 = 0.1;
 const MOST_GOOD: usize = 25;

@@ -6,7 +6,7 @@ use cp_core::{Result, Seed, Settings, Space};
 use rand::Rng;
 use serde::{Deserialize, Serialize};
 
-use crate::axis::{Axis, Point};
+use crate::axis::{Axis, Observation, Point};
 use crate::{Search, design, gaussian_process, tpe};
 
 /// Settings that were tried.
@@ -30,12 +30,6 @@ pub struct Tuner {
     remaining: usize,
     asked: HashSet<Vec<u64>>,
     history: Vec<Trial>,
-}
-
-/// A trial as the optimisers see it. A failed trial has the worst loss of the others.
-pub(crate) struct Observation {
-    pub point: Point,
-    pub loss: f64,
 }
 
 impl Tuner {

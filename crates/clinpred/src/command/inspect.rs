@@ -89,6 +89,7 @@ impl Inspection {
         };
         let notes = list("How it was read:", self.notes.iter().map(ToString::to_string).collect());
         let findings = list("Worth a look:", self.audit.iter().map(ToString::to_string).collect());
-        format!("{rows} rows, {} columns\n\n{table}{notes}{findings}", columns.len())
+        let advice = super::as_flags(&(notes + &findings));
+        format!("{rows} rows, {} columns\n\n{table}{advice}", columns.len())
     }
 }

@@ -2,6 +2,7 @@
 
 mod demo;
 mod flags;
+mod hints;
 mod init;
 mod inspect;
 mod levels;
@@ -17,6 +18,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use cp_study::Finished;
+use hints::as_flags;
 
 use crate::{Error, Result, Run, terminal};
 
@@ -53,27 +55,40 @@ enum Command {
 /// it sets the number of threads, and exits after `--help` or a mistake in the flags.
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     let Cli { command, threads } = Cli::parse_from(arguments);
-    let pool =
-        rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0).into()).build_global();
-    terminal::exit(
-        pool.map_err(|error| Error::Usage(format!("{error}; use fewer --threads"))).and_then(
-            |()| match command {
-                Command::Demo(command) => command.run(),
-                Command::Inspect(command) => command.run(),
-                Command::Init(command) => command.run(),
-                Command::Run(command) => command.run(),
-                Command::Predict(command) => command.run(),
-                Command::Validate(command) => command.run(),
-                Command::Serve(command) => command.run(),
-            },
-        ),
-    )
+    let has_flags = !matches!(&command, Command::Run(run) if run.is_study_file());
+    let result = command.run(threads);
+    terminal::exit(result.map_err(|error| match error {
+        Error::Io(_) => error,
+        _ if has_flags => Error::Usage(as_flags(&error.to_string())),
+        _ => error,
+    }))
+}
+
+impl Command {
+    fn run(self, threads: Option<u16>) -> Result<()> {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0).into());
+        pool.build_global()
+            .map_err(|error| Error::Usage(format!("{error}; use fewer --threads")))?;
+        match self {
+            Command::Demo(command) => command.run(),
+            Command::Inspect(command) => command.run(),
+            Command::Init(command) => command.run(),
+            Command::Run(command) => command.run(),
+            Command::Predict(command) => command.run(),
+            Command::Validate(command) => command.run(),
+            Command::Serve(command) => command.run(),
+        }
+    }
 }
 
 /// Does some work that ends in a folder of results, with a progress bar and a summary.
 fn write_results(out: &Path, work: impl FnOnce(&mut Run) -> Result<&Finished>) -> Result<()> {
+    Ok(writeln!(stdout(), "{}", as_flags(&summarised(out, work)?))?)
+}
+
+fn summarised(out: &Path, work: impl FnOnce(&mut Run) -> Result<&Finished>) -> Result<String> {
     let mut run = Run::new(out)?.with_progress(terminal::progress_bar());
     let summary = terminal::summary(&work(&mut run)?.results);
     run.finish()?;
-    Ok(writeln!(stdout(), "{summary}\nReport: {}", out.join("report.html").display())?)
+    Ok(format!("{summary}\nReport: {}", out.join("report.html").display()))
 }

@@ -80,7 +80,7 @@ impl Predict {
             ));
         }
         let output = Table::new(columns)?;
-        notes.iter().try_for_each(|note| writeln!(stderr(), "note: {note}"))?;
+        notes.iter().try_for_each(|note| writeln!(stderr(), "note: {}", super::as_flags(note)))?;
         Ok(cp_io::write_csv(&output, stdout().lock())?)
     }
 }

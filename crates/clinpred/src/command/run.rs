@@ -1,11 +1,13 @@
 //! `clinpred run`
 
+use std::io::{Write, stdout};
 use std::path::PathBuf;
 
 use cp_data::Seed;
 use cp_study::{FigureFormat, Protocol, Registry};
 
 use super::flags::{CohortFlags, PredictorFlags};
+use super::{as_flags, summarised};
 use crate::{Error, Result, load_protocol};
 
 #[derive(clap::Args)]
@@ -31,8 +33,12 @@ pub struct RunStudy {
 }
 
 impl RunStudy {
+    pub fn is_study_file(&self) -> bool {
+        self.file.extension().is_some_and(|end| end.eq_ignore_ascii_case("toml"))
+    }
+
     pub fn run(self) -> Result<()> {
-        let is_study = self.file.extension().is_some_and(|end| end.eq_ignore_ascii_case("toml"));
+        let is_study = self.is_study_file();
         let mut protocol = if is_study {
             self.study_file()?
         } else {
@@ -45,9 +51,9 @@ impl RunStudy {
                 protocol.report.figures.push(format);
             }
         }
-        super::write_results(&self.out, |run| {
-            run.input(&self.file).and_then(|_| run.study(&protocol))
-        })
+        let summary =
+            summarised(&self.out, |run| run.input(&self.file).and_then(|_| run.study(&protocol)))?;
+        Ok(writeln!(stdout(), "{}", if is_study { summary } else { as_flags(&summary) })?)
     }
 
     fn study_file(&self) -> Result<Protocol> {

@@ -1,12 +1,11 @@
 //! The record of what a run read and wrote.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::folder::Folder;
 use crate::{Error, Result};
 
 /// What varies between runs, and so stays out of the results.
@@ -32,31 +31,26 @@ struct Timing {
 impl Manifest {
     pub const NAME: &str = "manifest.json";
 
-    /// `stages` are names and starting times.
+    /// `stages` are names and starting times, and `inputs` are names and hashes.
     pub fn new(
-        folder: &Folder,
-        inputs: &[PathBuf],
-        stages: &[(String, f64)],
+        files: &BTreeMap<String, Vec<u8>>,
+        inputs: BTreeMap<String, String>,
+        stages: Vec<(String, f64)>,
         seconds: f64,
-    ) -> Result<Manifest> {
-        let ends = stages.iter().skip(1).map(|(_, start)| *start).chain([seconds]);
-        let input = |path: &PathBuf| {
-            Ok((folder.shorten(path).display().to_string(), folder.open(path, hash_file)?))
-        };
+    ) -> Manifest {
+        let ends: Vec<f64> = stages.iter().skip(1).map(|stage| stage.1).chain([seconds]).collect();
+        let timing =
+            |((stage, start), end): ((_, f64), f64)| Timing { stage, seconds: end - start };
         let file =
             |(name, bytes): (&String, _)| (name.clone(), format!("{:x}", Sha256::digest(bytes)));
-        Ok(Manifest {
+        Manifest {
             clinpred: env!("CARGO_PKG_VERSION").into(),
             threads: rayon::current_num_threads(),
             seconds,
-            timings: stages
-                .iter()
-                .zip(ends)
-                .map(|((stage, start), end)| Timing { stage: stage.clone(), seconds: end - start })
-                .collect(),
-            inputs: inputs.iter().map(input).collect::<Result<_>>()?,
-            files: folder.files.iter().map(file).collect(),
-        })
+            timings: stages.into_iter().zip(ends).map(timing).collect(),
+            inputs,
+            files: files.iter().map(file).collect(),
+        }
     }
 }
 

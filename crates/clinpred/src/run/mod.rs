@@ -12,7 +12,7 @@ use cp_data::{Note, Schema, Table};
 use cp_io::{Gaps, Reading};
 use cp_study::{Finished, Progress, Protocol, Registry, Study, Subject};
 use folder::Folder;
-use manifest::Manifest;
+use manifest::{Manifest, hash_file};
 
 use crate::files::{read_cohort, read_patients};
 use crate::{Error, Result};
@@ -29,7 +29,7 @@ pub struct Run {
     /// Each stage's name and when it began, in seconds.
     stages: Mutex<Vec<(String, f64)>>,
     inputs: Vec<PathBuf>,
-    outcomes: Vec<Finished>,
+    studies: Vec<Finished>,
 }
 
 impl Run {
@@ -42,7 +42,7 @@ impl Run {
             started: Instant::now(),
             stages: Mutex::default(),
             inputs: Vec::new(),
-            outcomes: Vec::new(),
+            studies: Vec::new(),
         })
     }
 
@@ -98,9 +98,9 @@ impl Run {
                 study = study.with_external(&cohort.name, table, notes);
             }
         }
-        let outcome =
+        let finished =
             study.run(&reading.table).map_err(Error::about_data(&data, &reading.notes))?;
-        Ok(self.outcomes.push_mut(outcome))
+        Ok(self.studies.push_mut(finished))
     }
 
     /// Reads the protocol's file and judges a finished model, or a column of risks, on it.
@@ -118,24 +118,23 @@ impl Run {
         let listener = |progress: Progress| self.report(progress);
         let study =
             Study::new(&protocol).with_notes(reading.notes.clone()).with_progress(&listener);
-        let outcome = study
+        let finished = study
             .validate(&reading.table, subject)
             .map_err(Error::about_data(&data, &reading.notes))?;
-        Ok(self.outcomes.push_mut(outcome))
+        Ok(self.studies.push_mut(finished))
     }
 
     /// Writes the report and the results, and puts the folder in place. Of several studies, each
     /// has a numbered folder named after its outcome.
     pub fn finish(mut self) -> Result<PathBuf> {
         self.report(Progress { stage: "Report", done: 0, total: 1 });
-        for file in cp_report::render(
-            &self.outcomes.iter().map(|outcome| &outcome.results).collect::<Vec<_>>(),
-        )? {
+        let results: Vec<_> = self.studies.iter().map(|finished| &finished.results).collect();
+        for file in cp_report::render(&results)? {
             self.folder.add(&file.path, file.bytes);
         }
-        let several = self.outcomes.len() > 1;
+        let several = self.studies.len() > 1;
         for (number, Finished { results, model, predictions, mut protocol }) in
-            (1..).zip(std::mem::take(&mut self.outcomes))
+            (1..).zip(std::mem::take(&mut self.studies))
         {
             let name = cp_report::file_stem(&protocol.cohort.outcome);
             let (prefix, up) =
@@ -159,12 +158,12 @@ impl Run {
         }
         self.report(Progress { stage: "Report", done: 1, total: 1 });
         let stages = self.stages.into_inner().unwrap_or_default();
-        let manifest = Manifest::new(
-            &self.folder,
-            &self.inputs,
-            &stages,
-            self.started.elapsed().as_secs_f64(),
-        )?;
+        let (folder, seconds) = (&self.folder, self.started.elapsed().as_secs_f64());
+        let hashed = |path: &PathBuf| {
+            Ok((folder.shorten(path).display().to_string(), folder.open(path, hash_file)?))
+        };
+        let inputs = self.inputs.iter().map(hashed).collect::<Result<_>>()?;
+        let manifest = Manifest::new(&folder.files, inputs, stages, seconds);
         self.folder.add(Manifest::NAME, serde_json::to_vec_pretty(&manifest)?);
         self.folder.commit()
     }

@@ -33,8 +33,9 @@ pub enum ImportError {
     /// The file does not say what the codes of these columns stand for.
     #[error(
         "the file lacks the levels of {}, since XGBoost saves none before 3.1 and cuts non-ASCII \
-         ones short before 3.4; for each column add --levels \"COL=a,b,c\", in the order of \
-         `cat.categories` in the training data, or --levels \"COL=0,1,2\" if your data holds the codes",
+         ones short before 3.4; for each column add `levels.COL = [\"a\", \"b\", \"c\"]`, in the \
+         order of `cat.categories` in the training data, or `levels.COL = [\"0\", \"1\", \"2\"]` \
+         if your data holds the codes",
         quoted(.0, "`, `")
     )]
     UnknownLevels(Vec<String>),
@@ -48,7 +49,7 @@ pub enum ImportError {
     UnplacedLevels(Vec<UnplacedLevels>),
 
     /// The levels given for a column cannot be its own.
-    #[error("cannot use the --levels of `{column}`: {fault}")]
+    #[error("cannot use the levels given for `{column}`: {fault}")]
     WrongLevels {
         /// The name that was given.
         column: String,
@@ -77,12 +78,8 @@ impl UnplacedLevels {
 
 impl fmt::Display for UnplacedLevels {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let is_plain = |level: &String| !level.contains([',', '"', '$', '`', '\\']);
-        match self.levels.iter().all(is_plain) {
-            true => write!(f, "--levels \"COL={}\"", self.levels.join(","))?,
-            false => write!(f, "--levels 'COL={}'", serde_json::Value::from(&self.levels[..]))?,
-        }
-        write!(f, " (for {})", quoted(&self.columns, "` or `"))
+        let levels = serde_json::json!(self.levels);
+        write!(f, "`levels.COL = {levels}` (for {})", quoted(&self.columns, "` or `"))
     }
 }
 

@@ -4,7 +4,7 @@ use ndarray::ArrayView2;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Samples, Settings, Size, Space};
+use super::{Capabilities, Samples, Settings, Size, Space};
 use crate::{Result, Seed, Structure};
 
 /// The settings of a learning method. Tuners and study files set its fields by name, through
@@ -29,7 +29,7 @@ pub trait Learner: Clone + Serialize + DeserializeOwned + Send + Sync + 'static 
     const OUTPUT: Output = Output::Risk;
 
     /// What it fits.
-    type Model: Model;
+    type Model: Model + Serialize + DeserializeOwned;
 
     /// Fits a model. The result depends on the samples and the seed, never on the thread count.
     fn fit(&self, samples: &Samples, seed: Seed) -> Result<Self::Model>;
@@ -60,7 +60,7 @@ pub trait Learner: Clone + Serialize + DeserializeOwned + Send + Sync + 'static 
 }
 
 /// A fitted [`Learner`].
-pub trait Model: Serialize + DeserializeOwned + Send + Sync + 'static {
+pub trait Model: Send + Sync + 'static {
     /// One [output](Model::output) for each row of `x`, whose columns are those it was fitted on.
     fn predict(&self, x: ArrayView2<f64>) -> Result<Vec<f64>>;
 
@@ -100,21 +100,6 @@ pub enum Output {
     Score,
     /// 1 for the event and 0 otherwise.
     Class,
-}
-
-/// What input a learner takes. A study imputes, encodes and scales to suit.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Capabilities {
-    /// It takes NaN as a missing value.
-    pub missing: bool,
-    /// It takes a categorical variable as one column of level codes, not as indicators.
-    pub categories: bool,
-    /// It uses row weights.
-    pub weights: bool,
-    /// It needs columns of mean 0 and standard deviation 1.
-    pub needs_scaling: bool,
-    /// The share of rows that it wants set aside for early stopping, if any.
-    pub stopping_share: Option<f64>,
 }
 
 /// One fold, made ready for many trials of the learner `L`.

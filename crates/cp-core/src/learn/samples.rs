@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use ndarray::{ArrayBase, ArrayView2, Axis, CowArray, CowRepr, Ix2};
 use serde::{Deserialize, Serialize};
 
-use super::{Capabilities, Size};
+use super::{Outcome, Size};
 use crate::internal::pick;
 use crate::{Error, Result};
 
@@ -20,6 +20,23 @@ pub struct Feature {
     pub levels: Option<usize>,
 }
 
+/// What input a learner takes. A study imputes, encodes and scales to suit.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Capabilities {
+    /// It takes NaN as a missing value.
+    pub missing: bool,
+    /// It takes a categorical variable as one column of level codes, not as indicators.
+    pub categories: bool,
+    /// It uses row weights.
+    pub weights: bool,
+    /// It takes times to an event, censored ones included.
+    pub follow_up: bool,
+    /// It needs columns of mean 0 and standard deviation 1.
+    pub needs_scaling: bool,
+    /// The share of rows that it wants set aside for early stopping, if any.
+    pub stopping_share: Option<f64>,
+}
+
 /// A matrix with a row per patient, and each row's outcome: what a learner is fitted on.
 ///
 /// It borrows a view without copying it, in any memory order.
@@ -27,7 +44,7 @@ pub struct Feature {
 pub struct Samples<'a> {
     // `CowArray` with its element type spelled out, which lets the lifetime shrink.
     x: ArrayBase<CowRepr<'a, f64>, Ix2, f64>,
-    y: Cow<'a, [bool]>,
+    response: Outcome<'a>,
     features: Vec<Feature>,
     weights: Option<Cow<'a, [f64]>>,
     patients: Option<Cow<'a, [u32]>>,
@@ -36,16 +53,13 @@ pub struct Samples<'a> {
 
 impl<'a> Samples<'a> {
     /// Numeric columns named `x0`, `x1`, ..., with NaN for a missing value.
-    pub fn new(
-        x: impl Into<CowArray<'a, f64, Ix2>>,
-        y: impl Into<Cow<'a, [bool]>>,
-    ) -> Result<Self> {
-        let (x, y) = (x.into(), y.into());
-        Error::check_length("outcomes", x.nrows(), y.len())?;
+    pub fn new(x: impl Into<CowArray<'a, f64, Ix2>>, y: impl Into<Outcome<'a>>) -> Result<Self> {
+        let (x, response) = (x.into(), y.into());
+        Error::check_length("outcomes", x.nrows(), response.events().len())?;
         let feature =
             |j| Feature { name: format!("x{j}"), variable: format!("x{j}"), levels: None };
         let features = (0..x.ncols()).map(feature).collect();
-        Ok(Samples { x, y, features, weights: None, patients: None, stopping: None })
+        Ok(Samples { x, response, features, weights: None, patients: None, stopping: None })
     }
 
     /// Names the columns and says which hold category codes.
@@ -64,18 +78,15 @@ impl<'a> Samples<'a> {
     /// Gives each row a finite weight of 0 or more.
     pub fn with_weights(self, weights: impl Into<Cow<'a, [f64]>>) -> Result<Self> {
         let weights = weights.into();
-        Error::check_length("weights", self.y.len(), weights.len())?;
-        for &weight in weights.iter() {
-            let valid = weight.is_finite() && weight >= 0.0;
-            Error::check_setting("weight", weight, valid, "finite and not negative")?;
-        }
+        Error::check_length("weights", self.y().len(), weights.len())?;
+        weights.iter().try_for_each(|&weight| Error::check_not_negative("weight", weight))?;
         Ok(Samples { weights: Some(weights), ..self })
     }
 
     /// Says which rows belong to one patient, so that splits inside a learner keep them together.
     pub fn with_patients(self, patients: impl Into<Cow<'a, [u32]>>) -> Result<Self> {
         let patients = patients.into();
-        Error::check_length("patient numbers", self.y.len(), patients.len())?;
+        Error::check_length("patient numbers", self.y().len(), patients.len())?;
         Ok(Samples { patients: Some(patients), ..self })
     }
 
@@ -92,7 +103,12 @@ impl<'a> Samples<'a> {
 
     /// Whether each row has the event.
     pub fn y(&self) -> &[bool] {
-        &self.y
+        self.response.events()
+    }
+
+    /// The whole outcome, with any times.
+    pub fn response(&self) -> &Outcome<'a> {
+        &self.response
     }
 
     /// What each column is.
@@ -117,18 +133,16 @@ impl<'a> Samples<'a> {
 
     /// The numbers of rows, events and columns.
     pub fn size(&self) -> Size {
-        let events = self.y.iter().filter(|&&event| event).count();
-        Size { rows: self.y.len(), events, features: self.x.ncols() }
+        let events = self.y().iter().filter(|&&event| event).count();
+        Size { rows: self.y().len(), events, features: self.x.ncols() }
     }
 
     /// A copy of the rows at these indices.
     pub fn take(&self, rows: &[usize]) -> Result<Samples<'static>> {
-        if let Some(&row) = rows.iter().find(|&&row| row >= self.y.len()) {
-            return Err(Error::RowIndex { row, rows: self.y.len() });
-        }
         Ok(Samples {
+            // First, since it checks the indices.
+            response: self.response.take(rows)?,
             x: self.x.select(Axis(0), rows).into(),
-            y: pick(&self.y, rows).into(),
             features: self.features.clone(),
             weights: self.weights().map(|weights| pick(weights, rows).into()),
             patients: self.patients().map(|patients| pick(patients, rows).into()),
@@ -141,14 +155,13 @@ impl<'a> Samples<'a> {
     pub fn check(&self, capabilities: Capabilities) -> Result<()> {
         let Size { rows, events, .. } = self.size();
         Error::check_classes(events, rows)?;
+        if !capabilities.follow_up {
+            self.response.known()?;
+        }
         if let Some(weights) = self.weights() {
-            Error::check_setting(
-                "weights",
-                "given",
-                capabilities.weights,
-                "absent for this learner",
-            )?;
-            let weighs = |class| self.y.iter().zip(weights).any(|(&y, &w)| y == class && w > 0.0);
+            let expected = "absent for this learner";
+            Error::check_setting("weights", "given", capabilities.weights, expected)?;
+            let weighs = |class| self.y().iter().zip(weights).any(|(&y, &w)| y == class && w > 0.0);
             let expected = "positive for some row of each outcome";
             Error::check_setting("weight", 0, weighs(true) && weighs(false), expected)?;
         }

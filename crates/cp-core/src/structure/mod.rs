@@ -1,6 +1,5 @@
 //! What a fitted model is made of.
 
-mod saved;
 mod tree;
 
 use ndarray::{Array1, Array2};

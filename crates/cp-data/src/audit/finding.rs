@@ -3,6 +3,7 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use crate::text::{counted, excerpt};
 
@@ -67,7 +68,7 @@ impl fmt::Display for Finding {
         let text = match &self.suspicion {
             Suspicion::MissingCode { value, count, certain: true } => format!(
                 "{value} in {} is a code for missing, and is read so unless the column is kept \
-                 --as-is",
+                 with `cohort.as_is`",
                 rows(count)
             ),
             Suspicion::Outliers { count, row } => format!(
@@ -76,11 +77,12 @@ impl fmt::Display for Finding {
             ),
             Suspicion::FewWholeNumbers { distinct } => format!(
                 "has only {distinct} whole numbers, and is modelled as a number; if they are codes \
-                 for categories, use --categorical"
+                 for categories, use `read.categorical`"
             ),
             Suspicion::MissingCode { value, count, .. } => format!(
-                "{value} in {} may be a code for missing; if so, use --missing \"{name}={value}\"",
-                rows(count)
+                "{value} in {} may be a code for missing; if so, use `read.missing = {}`",
+                rows(count),
+                json!([format!("{name}={value}")])
             ),
             Suspicion::MixedUnits { counts: [few, many], medians: [low, high] } => format!(
                 "{few} values lie around {low} and {many} around {high}, with a gap between; \
@@ -104,7 +106,7 @@ impl fmt::Display for Finding {
             }
             Suspicion::RepeatedIds { repeated, distinct } => format!(
                 "more than one row for {repeated} of its {distinct} values; if these are patients, \
-                 --patient keeps each one's rows on one side of every split"
+                 `cohort.patient` keeps each one's rows on one side of every split"
             ),
             Suspicion::ManyLevels { levels } => {
                 format!("has {levels} levels; check that it holds categories, not measurements")
@@ -114,7 +116,7 @@ impl fmt::Display for Finding {
                 rows(count)
             ),
             Suspicion::SerialDates => "its numbers may be a spreadsheet's dates; if so, save them \
-                                       as dates or use --exclude"
+                                       as dates or use `cohort.exclude`"
                 .into(),
             Suspicion::GivesAwayOutcome { auc, by_missingness } => format!(
                 "{} all but gives away the outcome (AUC {auc:.3} on its own)",

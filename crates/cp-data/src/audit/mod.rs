@@ -17,6 +17,7 @@ pub use finding::{Finding, Suspicion};
 pub use identifier::looks_like_identifier;
 pub use leak::auc_alone;
 pub(crate) use leak::leaks;
+pub use repeats::ids::BlankIds;
 pub use summary::{ColumnSummary, Summary};
 use tally::Tally;
 
@@ -38,7 +39,7 @@ const MANY_LEVELS: usize = 100;
 /// let table = Table::new(vec![Column::numeric("age", vec![71.0, 999.0, 58.0, 64.0])])?;
 /// assert_eq!(
 ///     audit(&table, None)?[0].to_string(),
-///     "column `age`: 999 in 1 row is a code for missing, and is read so unless the column is kept --as-is"
+///     "column `age`: 999 in 1 row is a code for missing, and is read so unless the column is kept with `cohort.as_is`"
 /// );
 /// # Ok::<(), cp_data::Error>(())
 /// ```

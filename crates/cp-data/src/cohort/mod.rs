@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::marker::PhantomData;
 
-use crate::{Column, Error, Result, Table, did_you_mean, pick};
+use crate::{Column, Error, FollowUp, Outcome, Result, Table, did_you_mean, pick};
 
 /// The role of rows that have not been split.
 #[derive(Clone, Copy, Debug)]
@@ -29,12 +29,12 @@ pub type Training = Cohort<Train>;
 /// ```
 pub type Holdout = Cohort<HeldOut>;
 
-/// Predictors, a yes/no outcome and the patient of each row.
+/// Predictors, an outcome and the patient of each row.
 #[derive(Clone, Debug)]
 pub struct Cohort<Role = Whole> {
     predictors: Table,
     context: Table,
-    outcome: Vec<bool>,
+    outcome: Outcome<'static>,
     patients: Vec<u32>,
     role: PhantomData<Role>,
 }
@@ -42,8 +42,17 @@ pub struct Cohort<Role = Whole> {
 impl Cohort {
     /// A cohort in which each row is its own patient.
     pub fn new(predictors: Table, outcome: Vec<bool>) -> Result<Cohort> {
-        Error::check_length("outcomes", predictors.rows(), outcome.len())?;
-        let patients = (0..outcome.len() as u32).collect();
+        Cohort::of(predictors, outcome.into())
+    }
+
+    /// The same, with times to an event.
+    pub fn timed(predictors: Table, follow_up: FollowUp) -> Result<Cohort> {
+        Cohort::of(predictors, Outcome::timed(follow_up)?)
+    }
+
+    fn of(predictors: Table, outcome: Outcome<'static>) -> Result<Cohort> {
+        Error::check_length("outcomes", predictors.rows(), outcome.events().len())?;
+        let patients = (0..predictors.rows() as u32).collect();
         let context = predictors.with_columns(Vec::new())?;
         Ok(Cohort { predictors, context, outcome, patients, role: PhantomData })
     }
@@ -104,12 +113,12 @@ impl Training {
 impl<Role> Cohort<Role> {
     /// The number of rows.
     pub fn rows(&self) -> usize {
-        self.outcome.len()
+        self.patients.len()
     }
 
     /// The number of rows with the event.
     pub fn events(&self) -> usize {
-        self.outcome.iter().filter(|&&event| event).count()
+        self.outcome().iter().filter(|&&event| event).count()
     }
 
     /// The columns that a model may use.
@@ -132,8 +141,13 @@ impl<Role> Cohort<Role> {
         })
     }
 
-    /// Whether each row has the event.
+    /// Whether each row was [seen to have](Outcome::events) the event.
     pub fn outcome(&self) -> &[bool] {
+        self.outcome.events()
+    }
+
+    /// The whole outcome, with any times.
+    pub fn response(&self) -> &Outcome<'static> {
         &self.outcome
     }
 
@@ -157,7 +171,7 @@ impl<Role> Cohort<Role> {
         Ok(Cohort {
             predictors: self.predictors.take(rows)?,
             context: self.context.take(rows)?,
-            outcome: pick(&self.outcome, rows),
+            outcome: self.outcome.take(rows)?,
             patients: pick(&self.patients, rows),
             role: PhantomData,
         })

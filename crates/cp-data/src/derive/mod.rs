@@ -1,18 +1,16 @@
 //! Columns computed row by row.
 
 mod blood;
-mod cell;
 mod recipe;
 mod recode;
 
 use serde::{Deserialize, Serialize};
 
 pub use blood::{BloodIndex, BloodIndices};
-pub use cell::Code;
-pub(crate) use cell::{Cell, cells, label_in, note_absent};
 pub use recipe::Recipe;
 pub use recode::{Bands, Merge, MissingCodes};
 
+use crate::cell::{Cell, cells};
 use crate::{Categories, Column, Error, Formula, Result, Table, Values};
 
 /// A way to compute columns from others, row by row. It learns nothing from the data, so it may

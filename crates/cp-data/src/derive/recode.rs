@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Code, cells, label_in, note_absent};
+use crate::cell::{Code, cells, label_in, note_absent};
 use crate::{Categories, Column, Error, Result, Table, Values};
 
 /// Makes special codes missing, such as 99 for "not recorded".

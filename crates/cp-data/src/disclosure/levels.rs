@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::PatientCount;
 use crate::Categories;
-use crate::schema::is_yes_no;
+use crate::text::is_yes_no;
 
 /// The one name of all levels that are too rare to be named.
 pub const OTHER: &str = "(other)";

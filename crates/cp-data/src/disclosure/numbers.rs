@@ -2,7 +2,7 @@
 
 use super::round::{Step, roundest};
 use super::{PatientCount, is_enough};
-use crate::schema::is_flag;
+use crate::text::is_flag;
 use crate::{Column, sort_key};
 
 /// A value that is not missing.

@@ -1,7 +1,7 @@
 //! What can be told of a formula from the kinds of its columns.
 
 use super::{Function, Node, Operator};
-use crate::derive::note_absent;
+use crate::cell::note_absent;
 use crate::{Column, Values};
 
 /// What a node gives. It never depends on the values, so every batch of rows agrees.

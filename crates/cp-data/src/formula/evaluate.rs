@@ -2,7 +2,7 @@
 
 use super::check::Kind;
 use super::{Formula, Function, Node, Operator};
-use crate::derive::{Cell, cells};
+use crate::cell::{Cell, cells};
 use crate::text::year;
 use crate::{Categories, Column, Error, Result, Table, Values};
 

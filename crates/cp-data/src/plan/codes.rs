@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::{Built, CohortPlan};
 use crate::audit::certain_codes;
-use crate::derive::label_in;
+use crate::cell::label_in;
 use crate::text::iso_date;
 use crate::{Code, Column, Derivation, MissingCodes, Values};
 

@@ -14,10 +14,9 @@ use serde::{Deserialize, Serialize};
 
 use flow::Selection;
 pub use flow::{FlowStep, Record, Rule};
-pub use patients::BlankIds;
 pub use screen::Question;
 
-use crate::{Code, Cohort, Derivation, Recipe, Result, Table};
+use crate::{BlankIds, Code, Cohort, Derivation, Recipe, Result, Table};
 
 /// How to make a cohort of a table: the `[cohort]` table of a study file.
 ///

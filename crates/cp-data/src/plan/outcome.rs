@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use crate::derive::label_in;
+use crate::cell::label_in;
 use crate::{Code, Error, Result, Table};
 
 /// The pairs of values, non-event first, whose event need not be named.
@@ -61,7 +61,7 @@ pub(super) fn read(table: &Table, name: &str, event: Option<&Code>) -> Result<(V
         None => match PLAIN.iter().find(|pair| classes.keys().eq(pair.iter())) {
             Some(pair) => pair[1].into(),
             None => {
-                let ask = "say which is the event, with `event` in the study file or `--event`";
+                let ask = "say which is the event, with `cohort.event`";
                 return Err(refuse(format!("has the values `{a}` and `{b}`; {ask}")));
             }
         },

@@ -1,21 +1,9 @@
 //! Which rows are of one patient.
 
-use serde::{Deserialize, Serialize};
-
 use super::CohortPlan;
 use crate::audit::repeats::linkage;
 use crate::text::counted;
-use crate::{Error, Formula, Result, Table};
-
-/// What a blank in the column of patient identifiers means.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum BlankIds {
-    /// The same patient as in the row above, as where only first rows have the identifier.
-    Above,
-    /// A patient of its own.
-    Separate,
-}
+use crate::{BlankIds, Error, Formula, Result, Table};
 
 /// The table with each blank identifier filled from above, if the plan says so. It has to come
 /// before any row is left out.

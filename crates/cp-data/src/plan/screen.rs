@@ -3,10 +3,12 @@
 
 use std::fmt;
 
-use super::{BlankIds, Built, CohortPlan, codes, order};
+use serde_json::json;
+
+use super::{Built, CohortPlan, codes, order};
 use crate::audit::leaks;
 use crate::audit::repeats::{Rows, ids, linkage, lookalikes};
-use crate::{Column, Error, Finding, Result, Table};
+use crate::{BlankIds, Column, Error, Finding, Result, Table};
 
 /// A doubt that only the owner of the data can settle, and on which the estimate depends.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -43,8 +45,8 @@ impl CohortPlan {
                     name: format!("order.{name}"),
                     value: "absent".into(),
                     expected: format!(
-                        "the score's levels from the lowest risk to the highest, as in --order \
-                         \"{name}=first,second,third\""
+                        "the score's levels from the lowest risk to the highest, as in \
+                         `cohort.order.{name} = [\"first\", \"second\", \"third\"]`"
                     ),
                 })?;
                 plan.order.insert(name.clone(), usual);
@@ -130,35 +132,32 @@ impl CohortPlan {
 
 impl fmt::Display for Question {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const INDEPENDENT: &str = "If every row is another patient, say so with --independent";
-        const IN_FILE: &str = "In a study file, the keys under [cohort] are";
+        const ELSE: &str =
+            "If every row is another patient, say so with `cohort.independent = true`";
         match self {
             Question::Leaks(findings) => {
                 findings.iter().try_for_each(|finding| writeln!(f, "{finding}."))?;
-                let names: Vec<&str> = findings.iter().flat_map(|f| f.column.as_deref()).collect();
-                let names = names.join(",");
+                let names = json!(Vec::from_iter(findings.iter().flat_map(|f| &f.column)));
                 write!(
                     f,
                     "What is known only after the moment of prediction makes a model look far \
-                     better than it is. Leave it out with --exclude \"{names}\" or, if it is known \
-                     in time, keep it with --confirm \"{names}\". {IN_FILE} `exclude` and \
-                     `confirmed`."
+                     better than it is. Leave it out with `cohort.exclude = {names}` or, if it is \
+                     known in time, keep it with `cohort.confirmed = {names}`."
                 )
             }
             Question::Identifier(name) => write!(
                 f,
                 "rows with the same `{name}` are alike and share their outcome, as one patient's \
                  would, and splitting a patient's rows inflates the estimate. If it identifies \
-                 patients, use --patient \"{name}\". {INDEPENDENT}. {IN_FILE} `patient` and \
-                 `independent = true`."
+                 patients, use `cohort.patient = {}`. {ELSE}.",
+                json!(name)
             ),
             Question::Lookalikes([a, b]) => write!(
                 f,
                 "many rows, such as rows {a} and {b}, are alike and share their outcome as one \
                  patient's would, and splitting a patient's rows inflates the estimate. Name a \
-                 column that identifies patients with --patient, adding one or filling in its \
-                 blanks if need be. \
-                 {INDEPENDENT}. {IN_FILE} `patient` and `independent = true`."
+                 column that identifies patients with `cohort.patient`, adding one or filling in \
+                 its blanks if need be. {ELSE}."
             ),
         }
     }

@@ -97,14 +97,14 @@ impl fmt::Display for Note {
         let rows = format!("{} (from row {example})", some("row"));
         let text = match rule {
             ReadRule::Encoding => {
-                format!("text read as {example}; if it looks wrong, set --encoding")
+                format!("text read as {example}; if it looks wrong, set `read.encoding`")
             }
             ReadRule::Sheet => format!("sheet `{example}` read, the only one of {count} with data"),
             ReadRule::TitleRows => {
                 format!("column names taken from row {example}, below {}", some("title row"))
             }
             ReadRule::EmptyRows => format!("{rows} left out as empty"),
-            ReadRule::SkippedRows => format!("{rows} left out by --skip-rows"),
+            ReadRule::SkippedRows => format!("{rows} left out by `read.skip_rows`"),
             ReadRule::RepeatedHeader => format!("{rows} left out for repeating the column names"),
             ReadRule::DashedRow => format!("row {example} left out for holding only dashes"),
             ReadRule::EmptyColumns => format!("{} without name or values left out", some("column")),
@@ -113,11 +113,13 @@ impl fmt::Display for Note {
             ReadRule::Merged => format!("{cells} filled from the top of a merged cell"),
             ReadRule::Missing => format!("{cells} read as missing"),
             ReadRule::MissingCode => format!("{cells} read as missing, as declared"),
-            ReadRule::UnusedMissingCode => format!("--missing `{example}` matches no cell"),
-            ReadRule::WordsAsMissing => format!("{cells} read as missing because of --numeric"),
+            ReadRule::UnusedMissingCode => format!("`read.missing` `{example}` matches no cell"),
+            ReadRule::WordsAsMissing => {
+                format!("{cells} read as missing because of `read.numeric`")
+            }
             ReadRule::StoredAsText => format!("{} stored as text", some("number")),
             ReadRule::LeadingZeros => {
-                format!("{cells} read without leading zeros; for codes, use --categorical")
+                format!("{cells} read without leading zeros; for codes, use `read.categorical`")
             }
             ReadRule::DecimalComma => format!("{cells} read with a decimal comma"),
             ReadRule::Thousands => format!("{cells} read with a thousands separator"),
@@ -133,12 +135,12 @@ impl fmt::Display for Note {
                 format!("{cells} joined to a level that is spelled nearly the same")
             }
             ReadRule::NumbersAsLabels => format!(
-                "{} read as labels because of {}; for measurements, use --numeric",
+                "{} read as labels because of {}; for measurements, use `read.numeric`",
                 some("number"),
                 quoting(format!("`{example}`"), "text among them")
             ),
             ReadRule::ValueLabels => {
-                format!("{cells} read as value labels; --numeric keeps the codes")
+                format!("{cells} read as value labels; `read.numeric` keeps the codes")
             }
             ReadRule::UnusedValueLabels => {
                 format!("{cells} kept as numbers, because other values have no label")

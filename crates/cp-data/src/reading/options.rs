@@ -6,8 +6,8 @@ use serde::de::IntoDeserializer;
 use serde::de::value::Error;
 use serde::{Deserialize, Serialize};
 
-/// How to read a file. Each field is also a command-line flag, and messages name it that way:
-/// `header_row` is `--header-row`. Rows are numbered from 1, as a spreadsheet shows them.
+/// How to read a file. Messages name each field as a study file does:
+/// `read.header_row`. Rows are numbered from 1, as a spreadsheet shows them.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ReadOptions {

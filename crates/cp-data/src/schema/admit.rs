@@ -2,11 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::flag::is_flag;
 use super::{Caveat, Concern, Domain, Schema, Variable};
 use crate::audit::is_usual_code;
 use crate::disclosure::{self, FEWEST_PATIENTS, OTHER};
-use crate::text::{excerpt, label_key};
+use crate::text::{excerpt, is_flag, label_key};
 use crate::{Code, Column, Derivation, Error, MissingCodes, Recipe, Result, Table, did_you_mean};
 
 /// How many widths of the training range a number may lie below it.

@@ -2,17 +2,14 @@
 
 mod admit;
 mod caveat;
-mod flag;
 
 use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
 pub use caveat::{Caveat, Concern};
-use flag::truth;
-pub(crate) use flag::{is_flag, is_yes_no};
 
-use crate::text::{excerpt, label_key};
+use crate::text::{excerpt, is_yes_no, label_key, truth};
 use crate::{Categories, Column, Error, Result, Table, Values};
 
 /// The most distinct numbers that a variable lists.

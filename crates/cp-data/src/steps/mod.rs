@@ -5,5 +5,5 @@ mod traits;
 mod unseen;
 
 pub use drop::{DropColumns, Dropped};
-pub use traits::{FittedStep, Role, Sampler, Step};
-pub use unseen::{KnownLevels, UnseenLevels, UnseenRule};
+pub use traits::{FittedStep, Role, Sampler, Selected, Step, UnseenRule};
+pub use unseen::{KnownLevels, UnseenLevels};

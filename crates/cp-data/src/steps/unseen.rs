@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Categories, Column, Error, FittedStep, Result, Role, Seed, Step, Table, Training, Values,
-    did_you_mean,
+    Categories, Column, Error, FittedStep, Result, Role, Seed, Step, Table, Training, UnseenRule,
+    Values, did_you_mean,
 };
 
 /// Declares what becomes of a level that no training row has. Without this step the
@@ -19,20 +19,6 @@ use crate::{
 pub struct UnseenLevels {
     /// What to do; by default refuse.
     pub rule: UnseenRule,
-}
-
-/// What becomes of an unseen level.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum UnseenRule {
-    /// It is an error. A [fold](Training::fold) accepts the levels of all the training rows that
-    /// it is part of, and leaves those that it lacks to the encoder.
-    #[default]
-    Refuse,
-    /// It becomes missing, for a later step or the model to deal with.
-    Missing,
-    /// It becomes the commonest training level.
-    Commonest,
 }
 
 /// A fitted [`UnseenLevels`].
@@ -78,7 +64,7 @@ impl Step for UnseenLevels {
 }
 
 impl FittedStep for KnownLevels {
-    fn role(&self) -> Role {
+    fn role(&self) -> Role<'_> {
         Role::HandlesUnseen(self.rule)
     }
 

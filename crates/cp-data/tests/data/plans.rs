@@ -106,7 +106,7 @@ fn the_event_is_never_guessed_from_the_order_of_labels() {
         assert_eq!((built.cohort.outcome(), &*built.event), (&[true, false, false][..], label));
         assert_eq!(flow(&built)[1], ("Outcome missing", 1, 3));
     }
-    assert_refused(outcome("1,2,2,1", ""), &["`1` and `2`", "--event"]);
+    assert_refused(outcome("1,2,2,1", ""), &["`1` and `2`", "cohort.event"]);
     assert_refused(outcome("0,yes,0,0", ""), &["which is the event"]);
     assert_refused(outcome("a,b,a,b", "event = 'c'"), &["never `c`", "`a` or `b`"]);
     assert_refused(outcome("no,no,yes,yse", "event = 'yes'"), &["3 values", "row 4 has `yse`"]);

@@ -36,7 +36,7 @@ impl<'a> Cases<'a> {
         self.grid.push(self.count, cells)
     }
 
-    /// Whether `--numeric` asks for this variable's numbers as they are stored, even if its format
+    /// Whether `read.numeric` asks for this variable's numbers as they are stored, even if its format
     /// is that of a date.
     pub fn wants_stored(&self, name: &str) -> bool {
         self.options.numeric.iter().any(|numeric| numeric == name)

@@ -36,7 +36,9 @@ pub fn read(path: &Path, settings: &Settings) -> Result<Grid> {
     let sample = sample::first_lines(&mut text)?;
     let controls = sample.iter().filter(|byte| matches!(byte, 0..=8 | 14..=26)).count();
     if 10 * controls > sample.len() {
-        return Err(Error::Format("binary data, or UTF-16 text that needs --encoding utf-16"));
+        return Err(Error::Format(
+            "binary data, or UTF-16 text that needs `read.encoding = \"utf-16\"`",
+        ));
     }
     let declared = declared_separator(&sample);
     let separator = separator(&sample, declared, settings.options)?;
@@ -74,7 +76,7 @@ fn separator(sample: &[u8], declared: Option<u8>, options: &ReadOptions) -> Resu
     match options.separator.as_deref() {
         Some("tab" | "\\t") => Ok(b'\t'),
         Some(one) if one.len() == 1 => Ok(one.as_bytes()[0]),
-        Some(other) => Err(bad_option("--separator", other, "one ASCII character, or `tab`")),
+        Some(other) => Err(bad_option("read.separator", other, "one ASCII character, or `tab`")),
         None => declared.map_or_else(|| found_separator(&sample::corner(sample)), Ok),
     }
 }
@@ -94,7 +96,7 @@ fn found_separator(sample: &[u8]) -> Result<u8> {
     if matches!(&semicolons[..], [first @ (1..), rest @ ..] if rest.iter().all(|n| n == first))
         && semicolons.len() > 1
     {
-        let (fault, remedy) = ("could be split at commas or at semicolons", "set --separator");
+        let (fault, remedy) = ("could be split at commas or at semicolons", "set `read.separator`");
         return Err(Error::Row { row: 1, fault: fault.into(), remedy: remedy.into() });
     }
     // Any other find is part of the values of a single column, such as a date's slashes.

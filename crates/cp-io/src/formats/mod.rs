@@ -101,7 +101,7 @@ fn damaged(cause: impl ToString) -> Error {
 fn encoding_named(name: &str) -> Result<&'static Encoding> {
     let expected = "the name of an encoding, such as utf-8 or windows-1252";
     Encoding::for_label_no_replacement(name.as_bytes())
-        .ok_or_else(|| bad_option("--encoding", name, expected))
+        .ok_or_else(|| bad_option("read.encoding", name, expected))
 }
 
 fn bad_option(name: &str, value: &str, expected: &str) -> Error {

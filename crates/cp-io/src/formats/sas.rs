@@ -74,7 +74,7 @@ fn date_units(cases: &Cases, name: &str, format: &str) -> Option<f64> {
     units_a_day(format).filter(|_| !cases.wants_stored(name))
 }
 
-/// A file with several data sets needs `--sheet`, as a workbook does.
+/// A file with several data sets needs `read.sheet`, as a workbook does.
 pub fn read_transport(path: &Path, settings: &Settings) -> Result<Grid> {
     // The format has no count of rows, but is made of whole 80-byte records.
     if !path.metadata()?.len().is_multiple_of(80) {

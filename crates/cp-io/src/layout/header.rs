@@ -41,7 +41,7 @@ pub fn find(head: &[Row], options: &ReadOptions) -> Result<usize> {
     if let Some(row) = options.header_row {
         let found = head.first().is_some_and(|first| first.number == row);
         let expected = "the number, from 1, of the row with the column names";
-        cp_data::Error::check_setting("--header-row", row, found, expected)?;
+        cp_data::Error::check_setting("read.header_row", row, found, expected)?;
         return Ok(0);
     }
     let filled: Vec<usize> = head.iter().map(Row::filled).collect();
@@ -76,7 +76,7 @@ fn check_names(head: &[Row], index: usize) -> Result<usize> {
         Some((_, value)) if values.len() > 2 * names.len() => Err(Error::Row {
             row: *number,
             fault: format!("holds values such as `{}`, not names", excerpt(&value.to_text())),
-            remedy: "add a row of column names, or say which it is with --header-row".into(),
+            remedy: "add a row of column names, or say which it is with `read.header_row`".into(),
         }),
         _ => Ok(index),
     }
@@ -125,13 +125,12 @@ pub fn check_descriptions(header: &Row, rows: &[Row], options: &ReadOptions) -> 
     let Some((row, column, value)) = misfits.first() else { return Ok(()) };
     let mut skip: Vec<usize> = misfits.iter().map(|(row, ..)| *row).collect();
     skip.extend(&options.skip_rows);
-    let skip = skip.iter().map(usize::to_string).collect::<Vec<_>>().join(",");
     Err(Error::Row {
         row: *row,
         fault: format!("has words where other rows have numbers: `{value}` in column `{column}`"),
         remedy: format!(
-            "if it describes the columns, use --skip-rows {skip}; if it names them, \
-             --header-row {row}; if it is a patient, correct it or use --missing"
+            "if it describes the columns, use `read.skip_rows = {skip:?}`; if it names them, \
+             `read.header_row = {row}`; if it is a patient, correct it or use `read.missing`"
         ),
     })
 }

@@ -218,7 +218,7 @@ fn out_of_line(row: usize, fields: usize, names: usize) -> Error {
         fault: format!("has {fields} fields but the header has {names}"),
         remedy: format!(
             "give every row a field for each column and quote cells that contain the separator, \
-             or set --separator or --header-row; if it is not a patient, use --skip-rows {row}"
+             or set `read.separator` or `read.header_row`; if it is not a patient, use `read.skip_rows = [{row}]`"
         ),
     }
 }

@@ -31,7 +31,7 @@ pub fn check(grid: &Grid, options: &ReadOptions) -> Result<()> {
         };
         let row = grid.rows[index];
         let remedy = format!(
-            "leave it out with --skip-rows {row}, or if it is a patient, move it to the top"
+            "leave it out with `read.skip_rows = [{row}]`, or if it is a patient, move it to the top"
         );
         return Err(Error::Row { row, fault, remedy });
     }

@@ -3,7 +3,7 @@
 use cp_data::ReadOptions;
 use cp_data::text::label_key;
 
-/// The entries of `--missing` that apply to one column.
+/// The entries of `read.missing` that apply to one column.
 pub struct MissingCodes<'a>(Vec<Code<'a>>);
 
 struct Code<'a> {

@@ -10,7 +10,7 @@ use crate::notes::Notes;
 use crate::spelling::Token;
 
 const NOT_A_DATE: &str = "the column holds dates, so write it like 2024-01-31, or declare it with \
-                          --missing, or read the column as labels with --categorical";
+                          `read.missing`, or read the column as labels with `read.categorical`";
 /// A form takes no options, so this is the remedy for every fault.
 const IN_A_FORM: &str = "write the date like 2024-01-31, or leave the field empty";
 
@@ -52,7 +52,7 @@ fn days(column: &mut Tokenised, context: &Context, notes: &mut Notes) -> Result<
             if order.is_none() && date.read(DayFirst) != date.read(MonthFirst) {
                 return Err(entry.fault(
                     "day or month could come first; write it like 2024-01-31, or set \
-                     --date-order day-first or --date-order month-first",
+                     `read.date_order = \"day-first\"` or `read.date_order = \"month-first\"`",
                 ));
             }
             date.read(order.unwrap_or(DayFirst)).ok_or_else(|| {

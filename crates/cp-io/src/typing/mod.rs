@@ -18,7 +18,17 @@ use tokenised::Tokenised;
 
 use crate::layout::Grid;
 use crate::notes::Notes;
-use crate::{Error, Reading, Result};
+use crate::{Error, Result};
+
+/// A table and an account of how it was read.
+#[derive(Clone, Debug)]
+pub struct Reading {
+    /// The patients. Its [row numbers](Table::row_numbers) are those that a spreadsheet shows for
+    /// the file, so the first patient under a header is row 2.
+    pub table: Table,
+    /// Everything that was interpreted or left out.
+    pub notes: Vec<Note>,
+}
 
 /// What the caller wants of one column.
 #[derive(Clone, Copy)]

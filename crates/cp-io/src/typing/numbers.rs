@@ -121,11 +121,13 @@ fn not_a_number(entry: &Entry, column: &Tokenised, context: &Context) -> Fault {
     }
     let (cause, as_labels) = match column.kind {
         Some(_) => ("a number is expected", ""),
-        None => ("the column holds numbers", ", or read the column as labels with --categorical"),
+        None => {
+            ("the column holds numbers", ", or read the column as labels with `read.categorical`")
+        }
     };
     let way_out = match entry.token {
-        Token::Measure(..) => "drop the unit with --numeric",
-        _ => "declare it with --missing",
+        Token::Measure(..) => "drop the unit with `read.numeric`",
+        _ => "declare it with `read.missing`",
     };
     entry.fault(format!("{cause}, so correct the cell, or {way_out}{as_labels}"))
 }
@@ -134,5 +136,6 @@ fn unclear_mark(context: &Context) -> &'static str {
     if context.is_form {
         return "write it with a decimal point and without a thousands separator";
     }
-    "its mark could be decimal or separate thousands; set --decimal point or --decimal comma"
+    "its mark could be decimal or separate thousands; set `read.decimal = \"point\"` or \
+     `read.decimal = \"comma\"`"
 }

@@ -16,7 +16,7 @@ pub struct Tokenised {
     tokens: Vec<Token>,
     /// The kind, if a model, an option or the file's value labels settle it.
     pub kind: Option<Kind>,
-    /// The entries of `--missing` that matched a cell.
+    /// The entries of `read.missing` that matched a cell.
     pub codes_used: BTreeSet<String>,
 }
 

@@ -99,7 +99,7 @@ fn identifiers_too_long_for_a_number_stay_distinct() {
 fn a_stray_cell_among_measurements_is_refused_by_row_and_value() {
     for stray in ["haemolysed", "ca. 5", "5..2", "O.5", "(3)", "3-", "inf", "2024-01-31", "4 mg"] {
         let text = column(&format!("3.5|12.25|{stray}|7.1|80"));
-        refuses(&text, &["row 4, column `x`", &format!("`{stray}`"), "--categorical"]);
+        refuses(&text, &["row 4, column `x`", &format!("`{stray}`"), "read.categorical"]);
 
         let tolerated = cp_io::read_tolerating(file(&text), &Default::default(), |n| n == "x");
         assert_eq!(count(&tolerated.unwrap(), ReadRule::Unreadable), 1);
@@ -111,23 +111,28 @@ fn what_is_ambiguous_names_the_option_that_resolves_it() {
     type Set = fn(&mut ReadOptions);
     let numeric: Set = |o| o.numeric = vec!["x".into()];
     let cases: [(&str, &str, Set, &str); 7] = [
-        ("1,234|5,678", "--decimal", |o| o.decimal = "point".parse().ok(), "numeric 1234|5678"),
-        ("1.015|1,02", "--decimal", |o| o.decimal = "point".parse().ok(), "numeric 1.015|1.02"),
-        ("1.1|1,234", "--decimal", |o| o.decimal = "comma".parse().ok(), "numeric 1.1|1.234"),
+        ("1,234|5,678", "read.decimal", |o| o.decimal = "point".parse().ok(), "numeric 1234|5678"),
+        ("1.015|1,02", "read.decimal", |o| o.decimal = "point".parse().ok(), "numeric 1.015|1.02"),
+        ("1.1|1,234", "read.decimal", |o| o.decimal = "comma".parse().ok(), "numeric 1.1|1.234"),
         (
             "01/02/2024",
-            "--date-order",
+            "read.date_order",
             |o| o.date_order = "day-first".parse().ok(),
             "date 2024-02-01",
         ),
-        ("3.5 mg/L|12 mg/L", "--numeric", numeric, "numeric 3.5|12"),
+        ("3.5 mg/L|12 mg/L", "read.numeric", numeric, "numeric 3.5|12"),
         (
             "3.5|nd|99",
-            "--missing",
+            "read.missing",
             |o| o.missing = vec!["ND".into(), "x=99".into()],
             "numeric 3.5|NA|NA",
         ),
-        ("3.5|nd|9", "--categorical", |o| o.categorical = vec!["x".into()], "categorical 3.5|nd|9"),
+        (
+            "3.5|nd|9",
+            "read.categorical",
+            |o| o.categorical = vec!["x".into()],
+            "categorical 3.5|nd|9",
+        ),
     ];
     for (cells, option, set, expected) in cases {
         refuses(column(cells), &["column `x`", option]);

@@ -43,7 +43,7 @@ fn a_column_that_is_not_found_names_an_encoding_that_was_guessed() {
         let options = ReadOptions { encoding: encoding.map(Into::into), ..ReadOptions::default() };
         cp_io::read_as(file(CHINESE), &options, &schema, Gaps::Keep)
     };
-    assert_refused(patients(None), &["no column `性别`", "read as GBK", "--encoding"]);
+    assert_refused(patients(None), &["no column `性别`", "read as GBK", "read.encoding"]);
     assert!(!patients(Some("gbk")).unwrap_err().to_string().contains("guess"));
     assert_refused(read_with(CHINESE, |o| o.numeric = vec!["性别".into()]), &["read as GBK"]);
 }

@@ -130,7 +130,7 @@ fn a_sheet_must_be_chosen_when_several_hold_data() {
     let (a, b, leftover) = (("A", "x|y\n1|2"), ("B", "x|y\n3|4"), ("old", "x|y"));
     assert_eq!(csv(&read(workbook(&[leftover, b], "")).table), "x,y\n3,4\n");
     let both = workbook(&[a, b], "");
-    refuses(&both, &["`A`, `B`", "--sheet"]);
+    refuses(&both, &["`A`, `B`", "read.sheet"]);
     assert_eq!(csv(&read_with(&both, |o| o.sheet = Some("b".into())).unwrap().table), "x,y\n3,4\n");
     assert_refused(read_with(&both, |o| o.sheet = Some("C".into())), &["no sheet `C`"]);
 }

@@ -28,11 +28,11 @@ fn rows_that_are_not_patients_are_refused_until_skipped() {
         ("age,crp\n71,3.5\n58,2\nSource: the ward\n", 4),
     ];
     for (text, row) in cases {
-        refuses(text, &[&format!("--skip-rows {row}")]);
+        refuses(text, &[&format!("skip_rows = [{row}]")]);
         let reading = read_with(text, |o| o.skip_rows = vec![row]).unwrap();
         assert_eq!(csv(&reading.table), "age,crp\n71,3.5\n58,2\n");
     }
-    refuses(format!("a,b\n{}60,120\n", "10,20\n".repeat(6)), &["--skip-rows 8"]);
+    refuses(format!("a,b\n{}60,120\n", "10,20\n".repeat(6)), &["skip_rows = [8]"]);
     assert_eq!(read("resection,age\nTotal,71\nPartial,58\nTotal,64\n").table.rows(), 3);
 }
 
@@ -45,7 +45,7 @@ fn a_row_of_dashes_under_the_header_is_not_a_patient() {
         assert_eq!((reading.notes.len(), count(&reading, ReadRule::DashedRow)), (1, 1));
     }
     for units in ["-,mg/L,-", "-,-,M/F"] {
-        refuses(format!("age,crp,sex\n{units}\n{patients}"), &["--skip-rows 2"]);
+        refuses(format!("age,crp,sex\n{units}\n{patients}"), &["skip_rows = [2]"]);
     }
     // Negative tests, and a patient whose measurements are missing.
     assert_eq!(read("er,pr\n-,-\n+,-\n").table.rows(), 2);
@@ -54,12 +54,12 @@ fn a_row_of_dashes_under_the_header_is_not_a_patient() {
 
 #[test]
 fn a_header_that_is_absent_or_under_group_names_is_refused() {
-    refuses("71,3.5,male\n58,2,female\n", &["row 1", "--header-row"]);
+    refuses("71,3.5,male\n58,2,female\n", &["row 1", "read.header_row"]);
     let text = "Patient,Labs,Labs\nage,crp,wbc\n71,3.5,9\n";
-    refuses(text, &["--header-row 2"]);
+    refuses(text, &["header_row = 2"]);
     let reading = read_with(text, |o| o.header_row = Some(2)).unwrap();
     assert_eq!(csv(&reading.table), "age,crp,wbc\n71,3.5,9\n");
-    assert_refused(read_with(text, |o| o.header_row = Some(9)), &["--header-row"]);
+    assert_refused(read_with(text, |o| o.header_row = Some(9)), &["read.header_row"]);
 }
 
 #[test]
@@ -70,7 +70,7 @@ fn cells_out_of_line_are_refused() {
     }
     refuses(format!("b,c\n{rows}"), &["row 2", "3 fields"]);
     refuses(format!("a,b,c\n2,leg,\"5\n{rows}"), &["row 2", "quote"]);
-    refuses("Weight, kg;Height, cm;age\n70,5;170,2;50\n80,1;160,5;40\n", &["--separator"]);
+    refuses("Weight, kg;Height, cm;age\n70,5;170,2;50\n80,1;160,5;40\n", &["read.separator"]);
     refuses("", &["empty"]);
     refuses("a,b\n", &["no rows"]);
 }
@@ -82,7 +82,7 @@ fn a_single_column_keeps_its_empty_cells_and_its_punctuation() {
     for text in texts {
         assert_eq!(csv(&read(text.replace("NA", "")).table), text);
     }
-    refuses("crp\n3,5\n4,5\n", &["--separator"]);
+    refuses("crp\n3,5\n4,5\n", &["read.separator"]);
 }
 
 #[test]

@@ -125,7 +125,7 @@ fn an_id_is_kept_as_it_was_written() {
 
 #[test]
 fn a_row_of_dashes_gets_no_risk_and_shifts_none() {
-    assert_refused(patients("crp,smoker,diagnosis\n-,-,-\n1,no,2\n"), &["--skip-rows 2"]);
+    assert_refused(patients("crp,smoker,diagnosis\n-,-,-\n1,no,2\n"), &["skip_rows = [2]"]);
 }
 
 #[test]

@@ -55,7 +55,7 @@ fn text_files_as_saved() {
         .mean("CA125", 332, (330.0 * 322.2032 + 2.0 * 5000.0) / 332.0)
         .mean("CA19-9", 325, (315.0 * 35.5077 + 6.0 * 0.6 + 4.0 * 1000.0) / 325.0);
 
-    assert_refused(Saved::try_read("ckd_risk_factors.csv", plain), &["--skip-rows 2,3"]);
+    assert_refused(Saved::try_read("ckd_risk_factors.csv", plain), &["skip_rows = [2, 3]"]);
     let skipping = &ReadOptions { skip_rows: vec![2, 3], ..plain.clone() };
     // A spreadsheet has filled `sg` with a series.
     Saved::read("ckd_risk_factors.csv", skipping, (200, 29), &["sg"])
@@ -80,7 +80,7 @@ fn workbooks_as_saved() {
     assert!(csv(&tongji.0).lines().nth(1).unwrap().starts_with("1,2020-02-10 11:15"));
 
     let covid = "covid_biomarkers.xlsx";
-    assert_refused(Saved::try_read(covid, plain), &["--sheet", "`Sheet3`"]);
+    assert_refused(Saved::try_read(covid, plain), &["read.sheet", "`Sheet3`"]);
     let sheet = |name: &str| ReadOptions { sheet: Some(name.into()), ..plain.clone() };
     let lists = Saved::try_read(covid, &sheet("Sheet1")).unwrap().table;
     assert_eq!((lists.rows(), lists.columns().len()), (1232, 6));

@@ -49,7 +49,7 @@ impl CrossValidation {
 
     /// A metric in each fold, at the threshold that was chosen without that fold.
     pub fn values(&self, metric: Metric) -> Result<Vec<f64>> {
-        let (round, outcome) = (&self.0.rounds[0], self.0.rows.outcome());
+        let (round, outcome) = (&self.0.rounds[0], self.0.rows.response().known()?);
         let Scores { values, thresholds, .. } = &round.models[self.0.headline];
         let in_fold = |rows: Vec<usize>| {
             let threshold = Some(thresholds[rows[0]]);

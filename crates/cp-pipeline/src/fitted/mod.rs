@@ -4,9 +4,8 @@ mod masks;
 mod predictor;
 mod preparation;
 
-use cp_data::{Role, Table};
+use cp_data::{Role, Selected, Table};
 use cp_metrics::Recalibrated;
-use cp_select::Selection;
 pub(crate) use masks::coarsened;
 pub(crate) use predictor::Combination;
 pub use predictor::Predictor;
@@ -68,8 +67,11 @@ impl Member {
 }
 
 /// The choices of predictors that these steps made, in order.
-pub(crate) fn selections(steps: &[Fitted<dyn AnyFittedStep>]) -> impl Iterator<Item = &Selection> {
-    steps.iter().filter_map(Fitted::downcast)
+pub(crate) fn selections(steps: &[Fitted<dyn AnyFittedStep>]) -> impl Iterator<Item = &Selected> {
+    steps.iter().filter_map(|step| match step.state.role() {
+        Role::Selects(selected) => Some(selected),
+        _ => None,
+    })
 }
 
 pub(crate) fn recalibrate(map: Option<&Recalibrated>, risks: Vec<f64>) -> Result<Vec<f64>> {

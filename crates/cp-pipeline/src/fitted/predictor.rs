@@ -2,9 +2,8 @@
 
 use std::collections::HashSet;
 
-use cp_data::{Output, Structure, Table, logit, sigmoid};
+use cp_data::{Output, Selected, Structure, Table, logit, sigmoid};
 use cp_metrics::Recalibrated;
-use cp_select::Selection;
 use serde::{Deserialize, Serialize};
 
 use super::{Member, recalibrate, selections};
@@ -103,7 +102,7 @@ impl Predictor {
     }
 
     /// Its last choice of predictors, if a step made one.
-    pub fn selection(&self) -> Option<&Selection> {
+    pub fn selection(&self) -> Option<&Selected> {
         selections(&self.members[0].preparation.steps).last()
     }
 

@@ -2,15 +2,14 @@
 
 use std::collections::HashSet;
 
-use cp_data::{Capabilities, Column, Encoder, Seed, Table, Training};
-use cp_select::Selection;
+use cp_data::{Capabilities, Column, Encoder, Seed, Selected, Table, Training};
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
 use super::masks::Masks;
 use super::selections;
-use crate::Result;
 use crate::registry::{AnyFittedStep, AnyStep, Fitted};
+use crate::{Part, Registry, Result};
 
 /// Training rows after some steps, and those steps as fitted.
 #[derive(Clone)]
@@ -32,6 +31,18 @@ impl Stepped {
             steps: Vec::new(),
             masks: None,
         }
+    }
+
+    /// Fits and applies steps outside any pipeline, and gives a sentence for each.
+    pub fn by(
+        parts: &[Part],
+        registry: &Registry,
+        training: Training,
+        seed: Seed,
+    ) -> Result<(Training, Vec<String>)> {
+        let steps = registry.steps(parts)?;
+        let rows = Stepped::new(training).then(&steps, seed)?.training;
+        Ok((rows, steps.iter().map(|step| step.describe()).collect()))
     }
 
     /// Fits and applies further steps, in order.
@@ -58,7 +69,7 @@ impl Stepped {
     }
 
     /// The last choice of predictors, if a step made one.
-    pub fn selection(&self) -> Option<&Selection> {
+    pub fn selection(&self) -> Option<&Selected> {
         selections(&self.steps).last()
     }
 

@@ -159,9 +159,9 @@ impl SavedModel {
                     numbers.iter().position(|x| MISSING_CODES.contains(x)).map(|index| {
                         let code = numbers[index];
                         let remedy = format!(
-                            "XGBoost's file does not say whether that meant missing; add --missing \
-                             {code} if it was trained with `missing={code}`, and otherwise \
-                             --numeric \"{name}\""
+                            "XGBoost's file does not say whether that meant missing; use \
+                             `read.missing = [\"{code}\"]` if it was trained with `missing={code}`, \
+                             and otherwise `read.numeric = {}`", serde_json::json!([name])
                         );
                         (index, code.to_string(), remedy)
                     })

@@ -14,8 +14,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::explain::{Background, Explainer};
 use crate::fitted::Predictor;
-use crate::procedure::{Fit, Procedure};
-use crate::{Error, Explain, Explanation, Result};
+use crate::procedure::{Fit, Procedure, Refit};
+use crate::{Error, Explain, Explanation, Pipeline, Result};
 
 /// The final model of a study, or one trained elsewhere. It takes a table of raw measurements,
 /// matches its columns by name and derives what it needs.
@@ -71,6 +71,16 @@ pub enum Update {
 pub struct ModelExplainer {
     card: ModelCard,
     explainer: Explainer,
+}
+
+impl Pipeline {
+    /// Fits the steps, tunes and chooses if there is anything to choose, and fits the model.
+    pub fn fit(&self, training: &Training, seed: Seed) -> Result<SavedModel> {
+        let procedure = Procedure::new(self.clone())?;
+        let fit = procedure.fit(training, Refit::Chosen, seed)?;
+        let recipe = Recipe::new(&[], fit.candidate(fit.chosen)?.0.inputs());
+        procedure.saved(&fit, training, (training.predictors(), recipe), seed)
+    }
 }
 
 impl Procedure {

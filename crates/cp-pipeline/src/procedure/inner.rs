@@ -34,14 +34,14 @@ impl Inner {
         seed: Seed,
     ) -> Result<(Inner, Vec<InnerFold>)> {
         let tuning = &procedure.pipeline.tuning;
-        let strata = Strata::of(training);
+        let (known, strata) = (training.response().known()?, Strata::of(training));
         let count = strata.feasible_folds(tuning.folds.unwrap_or(5));
         let folds = strata.repeated_folds(count, tuning.repeats.unwrap_or(1), seed)?;
 
         let (mut outcome, mut spans) = (Vec::new(), Vec::new());
         for fold in &folds {
             spans.push(outcome.len()..outcome.len() + fold.assessment.len());
-            outcome.extend(fold.assessment.iter().map(|&row| training.outcome()[row]));
+            outcome.extend(fold.assessment.iter().map(|&row| known[row]));
         }
         let prepare = |index: usize| -> Result<_> {
             let fold = &folds[index];

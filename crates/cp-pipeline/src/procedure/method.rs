@@ -7,9 +7,8 @@ use cp_resample::Strata;
 use cp_tune::{Search, Tuner};
 
 use super::applies;
-use super::tune::Tuned;
 use crate::error::Within;
-use crate::fitted::{Member, Preparation, Stepped, coarsened};
+use crate::fitted::{Preparation, Stepped, coarsened};
 use crate::registry::{AnyLearner, AnySampler, AnyStep};
 use crate::{Candidate, Pipeline, Result};
 
@@ -127,12 +126,6 @@ impl Method {
             _ => sample(rows)?,
         };
         Ok((preparation, samples))
-    }
-
-    pub(super) fn fit(&self, shared: &Stepped, tuned: &Tuned, seed: Seed) -> Result<Member> {
-        let (preparation, samples) = self.prepare(shared, seed)?;
-        let model = self.learner.fit(&tuned.settings, &samples, seed)?;
-        Ok(Member { preparation, model, correction: tuned.correction.clone() })
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use cp_data::{Output, Settings};
 use cp_metrics::Metric;
-use cp_select::{Evidence, Selection};
+use cp_select::Evidence;
 use serde::{Deserialize, Serialize};
 
 use super::choose::rank_points;
@@ -113,13 +113,14 @@ impl Procedure {
             summaries.push(summary);
         }
         let predictor = fit.candidate(fit.chosen)?.0;
-        let selections = || selections(&predictor.members[0].preparation.steps);
+        let steps = &predictor.members[0].preparation.steps;
+        let evidence = steps.iter().flat_map(|step| step.state.evidence_as_json()).collect();
         Ok(Development {
             candidates: summaries,
             chosen: fit.chosen,
-            fell_back: selections().any(Selection::fell_back),
+            fell_back: selections(steps).any(|selected| selected.fell_back),
             predictors: predictor.inputs().into_iter().map(Into::into).collect(),
-            selection: selections().flat_map(Selection::evidence).cloned().collect(),
+            selection: serde_json::from_value(evidence).map_err(cp_data::Error::other)?,
         })
     }
 }

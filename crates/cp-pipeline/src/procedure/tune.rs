@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::Method;
 use super::inner::{Inner, InnerFold, loss};
 use crate::error::Within;
-use crate::fitted::recalibrate;
+use crate::fitted::{Member, Stepped, recalibrate};
 use crate::{Error, Result};
 
 /// A path is left once this many points in a row are worse than its best.
@@ -83,6 +83,12 @@ impl Method {
         Ok(Tuned { trials, ..best })
     }
 
+    pub(super) fn fit(&self, shared: &Stepped, tuned: &Tuned, seed: Seed) -> Result<Member> {
+        let (preparation, samples) = self.prepare(shared, seed)?;
+        let model = self.learner.fit(&tuned.settings, &samples, seed)?;
+        Ok(Member { preparation, model, correction: tuned.correction.clone() })
+    }
+
     /// Follows one trial's paths through all folds in step, and keeps the best point.
     fn walk(&self, trial: &Settings, mut paths: Vec<Path>, inner: &Inner) -> Result<Tuned> {
         // Only a proper score falls and then rises along a path; others are followed to its end.
@@ -113,23 +119,16 @@ impl Method {
                     worse += usize::from(loss > best.loss + 1e-12)
                 }
                 _ => {
-                    (best, worse) = (
-                        Some((
-                            Tuned { settings, correction, out_of_fold, trials: Vec::new(), loss },
-                            score,
-                        )),
-                        0,
-                    )
+                    let trials = Vec::new();
+                    best = Some((Tuned { settings, correction, out_of_fold, trials, loss }, score));
+                    worse = 0;
                 }
             }
         }
         let (best, score) =
             best.ok_or_else(|| Error::Protocol("the learner's path has no point".into()))?;
-        let trial = Trial {
-            settings: best.settings.clone(),
-            score: score.is_finite().then_some(score),
-            path: scores,
-        };
+        let (settings, score) = (best.settings.clone(), score.is_finite().then_some(score));
+        let trial = Trial { settings, score, path: scores };
         Ok(Tuned { trials: vec![trial], ..best })
     }
 

@@ -1,12 +1,10 @@
 //! The open traits of `cp-data` without their types, so that one study can hold any mix of them.
 
-use std::any::Any;
 use std::sync::Arc;
 
 use cp_data::{
     Capabilities, FittedStep, Learner, Model, Output, Path, PathPoint, Prepared, Refit, Result,
-    Role, Sampler, Samples, Seed, Settings, Size, Space, Step, Structure, Table, Training,
-    with_settings,
+    Sampler, Samples, Seed, Settings, Size, Space, Step, Training, with_settings,
 };
 use ndarray::ArrayView2;
 use serde::{Deserialize, Serialize};
@@ -27,11 +25,6 @@ impl<T: ?Sized> Clone for Fitted<T> {
 }
 
 impl<T: ?Sized + Save> Fitted<T> {
-    /// The state, if it is an `S`.
-    pub fn downcast<S: Any>(&self) -> Option<&S> {
-        self.state.as_any().downcast_ref()
-    }
-
     pub fn store(&self) -> Result<Stored> {
         Ok(Stored {
             kind: self.kind.to_string(),
@@ -49,16 +42,11 @@ pub(crate) struct Stored {
 
 pub(crate) trait Save: Send + Sync + 'static {
     fn save(&self) -> serde_json::Result<Box<RawValue>>;
-    fn as_any(&self) -> &dyn Any;
 }
 
 impl<T: Serialize + Send + Sync + 'static> Save for T {
     fn save(&self) -> serde_json::Result<Box<RawValue>> {
         to_raw_value(self)
-    }
-
-    fn as_any(&self) -> &dyn Any {
-        self
     }
 }
 
@@ -153,40 +141,9 @@ impl<L: Learner> Trials for Fold<'_, L> {
     }
 }
 
-pub(crate) trait AnyModel: Save {
-    fn predict(&self, x: ArrayView2<f64>) -> Result<Vec<f64>>;
-    fn output(&self) -> Output;
-    fn holds_patient_rows(&self) -> bool;
-    fn importance(&self) -> Option<Vec<f64>>;
-    fn structure(&self) -> Structure<'_>;
-    fn caveat(&self) -> Option<&str>;
-}
+pub(crate) trait AnyModel: Model + Save {}
 
-impl<M: Model> AnyModel for M {
-    fn predict(&self, x: ArrayView2<f64>) -> Result<Vec<f64>> {
-        Model::predict(self, x)
-    }
-
-    fn output(&self) -> Output {
-        Model::output(self)
-    }
-
-    fn holds_patient_rows(&self) -> bool {
-        Model::holds_patient_rows(self)
-    }
-
-    fn importance(&self) -> Option<Vec<f64>> {
-        Model::importance(self)
-    }
-
-    fn structure(&self) -> Structure<'_> {
-        Model::structure(self)
-    }
-
-    fn caveat(&self) -> Option<&str> {
-        Model::caveat(self)
-    }
-}
+impl<M: Model + Serialize> AnyModel for M {}
 
 pub(crate) trait AnyStep: Send + Sync {
     fn describe(&self) -> String;
@@ -204,25 +161,9 @@ impl<S: Step> AnyStep for S {
     }
 }
 
-pub(crate) trait AnyFittedStep: Save {
-    fn apply(&self, table: &Table) -> Result<Table>;
-    fn role(&self) -> Role;
-    fn holds_patient_rows(&self) -> bool;
-}
+pub(crate) trait AnyFittedStep: FittedStep + Save {}
 
-impl<S: FittedStep> AnyFittedStep for S {
-    fn apply(&self, table: &Table) -> Result<Table> {
-        FittedStep::apply(self, table)
-    }
-
-    fn role(&self) -> Role {
-        FittedStep::role(self)
-    }
-
-    fn holds_patient_rows(&self) -> bool {
-        FittedStep::holds_patient_rows(self)
-    }
-}
+impl<S: FittedStep + Serialize> AnyFittedStep for S {}
 
 pub(crate) trait AnySampler: Send + Sync {
     fn describe(&self) -> String;

@@ -1,20 +1,21 @@
 //! Learners, steps and samplers by name.
 
 mod erased;
+mod part;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use cp_data::{Learner, Sampler, Seed, Settings, Step, Training, with_settings};
+use cp_data::{Learner, Sampler, Settings, Step, with_settings};
 pub(crate) use erased::{
     AnyFittedStep, AnyLearner, AnyModel, AnySampler, AnyStep, Fitted, FittedModel, Stored,
 };
+pub use part::{Part, fields};
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
 use crate::error::Within;
-use crate::fitted::Stepped;
-use crate::{Error, Part, Result};
+use crate::{Error, Result};
 
 type Build<T> = fn(&Settings) -> cp_data::Result<Box<T>>;
 type Load<T> = fn(&RawValue) -> serde_json::Result<Arc<T>>;
@@ -101,19 +102,6 @@ impl Registry {
         parts.iter().map(build).collect()
     }
 
-    /// Fits and applies steps to some rows, and gives a sentence for each.
-    #[doc(hidden)]
-    pub fn prepare(
-        &self,
-        parts: &[Part],
-        training: Training,
-        seed: Seed,
-    ) -> Result<(Training, Vec<String>)> {
-        let steps = self.steps(parts)?;
-        let rows = Stepped::new(training).then(&steps, seed)?.training;
-        Ok((rows, steps.iter().map(|step| step.describe()).collect()))
-    }
-
     /// Checks that these steps exist and have valid settings.
     #[doc(hidden)]
     pub fn check_steps(&self, parts: &[Part]) -> Result<()> {
@@ -151,6 +139,8 @@ fn load<T: ?Sized>(
     Ok(Fitted { kind: stored.kind.as_str().into(), state })
 }
 
-fn load_model<M: cp_data::Model>(state: &RawValue) -> serde_json::Result<Arc<dyn AnyModel>> {
+fn load_model<M: AnyModel + DeserializeOwned>(
+    state: &RawValue,
+) -> serde_json::Result<Arc<dyn AnyModel>> {
     Ok(Arc::new(serde_json::from_str::<M>(state.get())?))
 }

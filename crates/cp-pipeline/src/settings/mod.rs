@@ -1,19 +1,16 @@
 //! Steps, a sampler and learners as one value.
 
 mod candidate;
-mod part;
 mod tuning;
 mod vote;
 
 pub use candidate::Candidate;
-use cp_data::{Learner, Recipe, Sampler, Seed, Step, Training};
+use cp_data::{Learner, Sampler, Step};
 use cp_metrics::Threshold;
-pub use part::{Part, fields};
 pub use tuning::{Choice, Tuning};
 pub use vote::{Vote, VoteKind};
 
-use crate::procedure::{Procedure, Refit};
-use crate::{Registry, Result, SavedModel};
+use crate::{Part, Registry};
 
 /// Preparation and a learner, which are fitted together so that nothing leaks between them.
 ///
@@ -69,14 +66,6 @@ impl Pipeline {
     pub fn with_sampler<S: Sampler>(self, sampler: S) -> Pipeline {
         let registry = self.registry.with_sampler::<S>();
         Pipeline { sampler: Some(Part::sampler(sampler)), registry, ..self }
-    }
-
-    /// Fits the steps, tunes and chooses if there is anything to choose, and fits the model.
-    pub fn fit(&self, training: &Training, seed: Seed) -> Result<SavedModel> {
-        let procedure = Procedure::new(self.clone())?;
-        let fit = procedure.fit(training, Refit::Chosen, seed)?;
-        let recipe = Recipe::new(&[], fit.candidate(fit.chosen)?.0.inputs());
-        procedure.saved(&fit, training, (training.predictors(), recipe), seed)
     }
 
     fn empty() -> Pipeline {

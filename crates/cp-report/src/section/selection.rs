@@ -89,7 +89,7 @@ fn details(study: &Study, section: &mut Section, evidence: &Evidence) {
             let note = format!("Blue: kept. Grey: dropped. At most {MOST_ROWS} are shown.");
             section.main.figure(&evidence.label, note, [figure::bars(&bars, "Importance", false)]);
         }
-        Details::Forced => {}
+        _ => {}
     }
 }
 

@@ -46,7 +46,7 @@ pub(super) fn section(study: &Study) -> Section {
         text.list(others);
     }
     text.paragraph(study.description.required_size.as_ref().map(size).unwrap_or_default());
-    text.warnings(study.warnings.iter().map(|warning| sentence(warning)).collect());
+    text.warnings(study.warnings.iter().map(|warning| sentence(&warning.to_string())).collect());
     section
 }
 

@@ -10,8 +10,7 @@ use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 use statrs::function::beta::beta_reg;
 
-use super::Method;
-use crate::Details;
+use super::{Details, Method};
 use crate::candidates::Candidates;
 use crate::design::Design;
 

@@ -5,8 +5,7 @@ use cp_stats::Correlation::{Pearson, Spearman};
 use cp_stats::CorrelationMatrix;
 use serde::{Deserialize, Serialize};
 
-use super::Method;
-use crate::Details;
+use super::{Details, Method};
 use crate::candidates::Candidates;
 
 /// Drops variables that nearly repeat another. It does not look at the outcome.

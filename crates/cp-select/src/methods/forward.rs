@@ -6,8 +6,7 @@ use cp_stats::{Logistic, LogisticFit, mean};
 use ndarray::{Axis, aview1};
 use serde::{Deserialize, Serialize};
 
-use super::Method;
-use crate::Details;
+use super::{Details, Method};
 use crate::candidates::Candidates;
 
 /// Starts from no variables and adds the one that most improves a logistic regression, until none

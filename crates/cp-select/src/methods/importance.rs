@@ -6,8 +6,7 @@ use cp_data::{Error, Learner, Model, Result, Seed};
 use cp_stats::mean;
 use serde::{Deserialize, Serialize};
 
-use super::Method;
-use crate::Details;
+use super::{Details, Method};
 use crate::candidates::Candidates;
 
 /// Keeps the variables that one forest or booster uses most: scikit-learn's `SelectFromModel`.

@@ -4,8 +4,7 @@ use cp_data::{Error, Result, Seed};
 use cp_models::{CrossValidation, ElasticNet, Measure};
 use serde::{Deserialize, Serialize};
 
-use super::Method;
-use crate::Details;
+use super::{Details, Method};
 use crate::candidates::Candidates;
 
 /// Keeps the variables that have a coefficient in a cross-validated logistic LASSO (Tibshirani

@@ -9,8 +9,8 @@ pub(crate) mod rfe;
 pub(crate) mod univariable;
 
 use cp_data::{Result, Seed};
+use serde::{Deserialize, Serialize};
 
-use crate::Details;
 use crate::candidates::Candidates;
 
 /// A selector that is not made of others.
@@ -25,4 +25,27 @@ pub(crate) trait Method {
 
     /// The indices of the variables to keep, of which there is at least one to choose from.
     fn choose(&self, candidates: &Candidates, seed: Seed) -> Result<(Vec<usize>, Details)>;
+}
+
+/// The figures behind one method's choice.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Details {
+    /// The correlation matrix, and the pairs that cost a variable.
+    Correlation(correlation::CorrelationEvidence),
+    /// Each column's odds ratios and test.
+    Univariable(cp_stats::OddsRatioTable),
+    /// The coefficient path and its cross-validation.
+    Lasso(lasso::LassoEvidence),
+    /// The AUC at each number of variables.
+    Rfe(rfe::RfeEvidence),
+    /// Each candidate's importance in each run, beside the shadows'.
+    Boruta(boruta::BorutaEvidence),
+    /// The variables in the order that they entered.
+    Forward(forward::ForwardEvidence),
+    /// Every candidate, most important first.
+    Importance(Vec<importance::VariableImportance>),
+    /// The variables were named in advance.
+    Forced,
 }

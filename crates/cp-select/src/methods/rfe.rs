@@ -6,8 +6,7 @@ use cp_data::{Error, Result, Seed};
 use cp_stats::{mean, sd};
 use serde::{Deserialize, Serialize};
 
-use super::Method;
-use crate::Details;
+use super::{Details, Method};
 use crate::candidates::Candidates;
 use crate::design::Design;
 

@@ -4,8 +4,7 @@ use cp_data::{Column, Error, Result, Seed};
 use cp_stats::{Interval, OddsRatioTable, OddsRatios};
 use serde::{Deserialize, Serialize};
 
-use super::Method;
-use crate::Details;
+use super::{Details, Method};
 use crate::candidates::Candidates;
 
 /// Keeps the variables that are significant in a logistic regression of their own.

@@ -46,7 +46,7 @@ fn an_empty_selection_falls_back_on_the_strongest_variable_and_is_not_counted() 
 
     let others = [forced(&["stage"]), forced(&["stage", "noise 2"]), forced(&["noise 0"])];
     let others = others.map(|settings| select(settings, &cohort));
-    let tally = Frequencies::tally(others.iter().chain([&empty]));
+    let tally = Frequencies::tally(others.iter().chain([&empty]).map(|one| &one.selected));
     assert_eq!((tally.selections, tally.empty, tally.variables.len()), (4, 1, 7));
     let shares: Vec<_> = tally.variables.iter().map(|v| (&*v.variable, v.share)).collect();
     assert_eq!(

@@ -1,5 +1,6 @@
 //! Two-sided tests. NaN is a missing value and is skipped.
 
+mod correlation;
 mod counts;
 mod fisher;
 mod means;

@@ -12,6 +12,6 @@ mod variable;
 pub use characteristics::{Characteristic, Characteristics, Description, Descriptives, Group};
 pub use collinearity::{Collinearity, Inflation, variance_inflation};
 pub use correlations::CorrelationMatrix;
-pub use odds_ratio_table::{OddsRatio, OddsRatioTable, Predictor};
-pub use odds_ratios::{Firth, Interval, OddsRatios};
+pub use odds_ratio_table::{Interval, OddsRatio, OddsRatioTable, Predictor};
+pub use odds_ratios::{Firth, OddsRatios};
 pub use table_one::{Centre, TableOne};

@@ -2,8 +2,21 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Interval;
 use crate::{Estimate, Test};
+
+/// A kind of interval for an odds ratio.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Interval {
+    /// `Profile`, unless `rows × k × (k² + 100)` for `k` coefficients is over a billion (a tenth
+    /// of that with Firth's correction), where it would take more than a few seconds.
+    #[default]
+    Automatic,
+    /// From the [profile likelihood](crate::Logistic::profile), which suits small counts too.
+    Profile,
+    /// `exp(β ± 1.96 se)`.
+    Wald,
+}
 
 /// A table of odds ratios, made by [`OddsRatios`](crate::OddsRatios).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

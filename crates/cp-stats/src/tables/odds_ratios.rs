@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::design::{Design, Term};
 use super::variable::Variable;
-use super::{OddsRatio, OddsRatioTable, Predictor};
+use super::{Interval, OddsRatio, OddsRatioTable, Predictor};
 use crate::error::check_length;
 use crate::estimate::finite;
 use crate::{Error, Estimate, Logistic, LogisticFit, Result, Test, normal_two_sided};
@@ -27,20 +27,6 @@ pub struct OddsRatios {
     pub firth: Firth,
     /// The reference level of some factors, by column. The others use their first level.
     pub references: BTreeMap<String, String>,
-}
-
-/// A kind of interval for an odds ratio.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Interval {
-    /// `Profile`, unless `rows × k × (k² + 100)` for `k` coefficients is over a billion (a tenth
-    /// of that with Firth's correction), where it would take more than a few seconds.
-    #[default]
-    Automatic,
-    /// From the [profile likelihood](Logistic::profile), which suits small counts too.
-    Profile,
-    /// `exp(β ± 1.96 se)`.
-    Wald,
 }
 
 /// When to use Firth's correction.

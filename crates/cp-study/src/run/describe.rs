@@ -2,59 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use cp_data::{
-    Categories, Caveat, Cohort, Column, Concern, Finding, Note, Overlap, Suspicion, Table, Values,
-    audit, describable,
-};
+use cp_data::{Categories, Cohort, Column, Finding, Suspicion, Table, Values, audit, describable};
 use cp_resample::Strata;
-use cp_stats::{Characteristics, Collinearity, Correlation, CorrelationMatrix, variance_inflation};
-use serde::{Deserialize, Serialize};
+use cp_stats::{Characteristics, Correlation, variance_inflation};
 
+use super::Study;
 use super::analysis::Analysis;
 use super::sets::{DEVELOPMENT, Sets};
-use super::{RequiredSize, Study};
-use crate::{Result, Validation};
+use crate::{Description, RequiredSize, Result, Validation};
 
 /// The most predictors whose correlations and collinearity are worth showing.
 const MOST_CORRELATED: usize = 40;
-
-/// The patients' characteristics, and what is odd in their data.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Description {
-    /// How the file was read.
-    pub reading: Vec<Note>,
-    /// What is suspicious among the predictors.
-    pub audit: Vec<Finding>,
-    /// Table 1: the predictors by outcome, with their missing values.
-    pub by_outcome: Characteristics,
-    /// The case mix of the development rows beside that of each other set.
-    pub by_set: Option<Characteristics>,
-    /// Spearman's correlations among the final model's predictors; the first 40, by its
-    /// learner's importance.
-    pub correlations: Option<CorrelationMatrix>,
-    /// Their variance inflation factors, if there are no more than that and complete rows allow.
-    pub collinearity: Option<Collinearity>,
-    /// The sample size that developing such a model takes.
-    pub required_size: Option<RequiredSize>,
-    /// Levels and values in the other sets that the development rows lack.
-    pub unseen: Vec<Unseen>,
-    /// How much of the cohort a finished model was fitted on, if any.
-    pub overlap: Option<Overlap>,
-}
-
-/// How often one column of one set has something that the development rows lack.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Unseen {
-    /// The set.
-    pub set: String,
-    /// The column.
-    pub column: String,
-    /// What it has, as a phrase: "a value outside the training range".
-    pub what: String,
-    /// The number of rows.
-    pub rows: usize,
-}
 
 impl Study<'_> {
     /// What can be said of any cohort.
@@ -194,22 +152,4 @@ fn findings(cohort: &Cohort, validation: &Validation) -> Result<Vec<Finding>> {
     }
     findings.sort_by_key(|finding| matches!(finding.suspicion, Suspicion::FewWholeNumbers { .. }));
     Ok(findings)
-}
-
-impl Unseen {
-    pub(super) fn count(set: &str, caveats: Vec<Caveat>) -> Vec<Unseen> {
-        let mut counts = BTreeMap::new();
-        for Caveat { column, concern, .. } in caveats {
-            if concern != Concern::Missing {
-                *counts.entry((concern.phrase(), column)).or_insert(0) += 1;
-            }
-        }
-        let unseen = |((what, column), rows): ((&str, _), _)| Unseen {
-            set: set.into(),
-            column,
-            what: what.into(),
-            rows,
-        };
-        counts.into_iter().map(unseen).collect()
-    }
 }

@@ -2,11 +2,12 @@
 
 use cp_data::{Built, CohortPlan, Column, Output, Overlap, Recipe, Rule, Simulation, Table};
 
-use super::{Description, Finished, Methods, Study, Unseen, warnings};
-use crate::validate::{Evaluator, Existing};
-use crate::{
-    CohortSummary, Protocol, Result, Results, SavedModel, SetKind, SetSize, Update, Validation,
+use super::{Finished, Study};
+use crate::results::{
+    CohortSummary, Description, Methods, Results, SetSize, Unseen, find_warnings,
 };
+use crate::validate::{Evaluator, Existing};
+use crate::{Protocol, Result, SavedModel, SetKind, Update, Validation};
 use cp_pipeline::internal::{Scored, Scores};
 
 /// What [`Study::validate`] judges.
@@ -103,7 +104,7 @@ impl Study<'_> {
         results.cohort.notes.extend(
             update.map(|note| format!("The model is judged as it was, and saved anew. {note}")),
         );
-        results.warnings = warnings::find(&results, false);
+        results.warnings = find_warnings(&results, false);
         Ok(Finished { results, model, predictions: scored.table()?, protocol })
     }
 }

@@ -3,11 +3,10 @@
 use cp_core::internal::descending;
 use cp_data::{Column, Table, auc_alone};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use super::Study;
 use super::sets::Sets;
-use crate::{Primary, Protocol, Variant};
+use crate::{LeadingPredictor, Primary, Protocol, Variant};
 
 /// The least share of the model's gain over chance that the predictor has on its own...
 const CARRIED: f64 = 0.85;
@@ -15,19 +14,6 @@ const CARRIED: f64 = 0.85;
 const RIVALLED: f64 = 0.75;
 /// Below this AUC, there is too little performance to ask what carries it.
 const LEAST_AUC: f64 = 0.7;
-
-/// A predictor that does nearly as well alone as the model does, while no other comes close. Were
-/// it recorded too late, the model would be worth only what it is without it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct LeadingPredictor {
-    /// Its name.
-    pub name: String,
-    /// Its AUC on its own, in the development rows.
-    pub auc_alone: f64,
-    /// The headline estimate of the whole procedure without it, unless the protocol needs it.
-    pub without: Option<Primary>,
-}
 
 impl Study<'_> {
     pub(super) fn leading_predictor(

@@ -6,27 +6,21 @@ mod final_model;
 mod finished;
 mod implied;
 mod leading;
-mod methods;
 mod odds_ratios;
 mod sample_size;
 mod sets;
-mod warnings;
 
 use std::collections::BTreeMap;
 use std::sync::atomic::AtomicBool;
 
 use analysis::Analysis;
 use cp_data::{Note, Table};
-pub use describe::{Description, Unseen};
 pub use finished::Subject;
-pub use leading::LeadingPredictor;
-pub use methods::Methods;
-pub use odds_ratios::OddsRatioAnalysis;
-pub use sample_size::RequiredSize;
 use sets::Sets;
 
+use crate::results::{Methods, Results, VariantResults, find_warnings};
 use crate::validate::{Evaluator, by_centre, refit, selection_stability};
-use crate::{Progress, Protocol, Registry, Result, Results, SavedModel, Variant, VariantResults};
+use crate::{Progress, Protocol, Registry, Result, SavedModel, Variant};
 use cp_pipeline::internal::{Stage, Within};
 
 /// A protocol, ready to run on a table.
@@ -160,7 +154,7 @@ impl<'a> Study<'a> {
             evaluations: analysis.evaluations,
             stability: [analysis.stability, selection].concat(),
         };
-        results.warnings = warnings::find(&results, withheld);
+        results.warnings = find_warnings(&results, withheld);
         Ok(Finished {
             results,
             model: (!withheld).then_some(model),

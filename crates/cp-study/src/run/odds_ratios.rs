@@ -1,29 +1,10 @@
 //! Odds-ratio analyses beside the prediction model.
 
 use cp_data::Table;
-use cp_stats::OddsRatioTable;
-use serde::{Deserialize, Serialize};
+use cp_pipeline::internal::Stepped;
 
 use super::Study;
-use crate::{CohortSummary, OddsRatioPlan, Protocol, Result};
-
-/// The results of an [`OddsRatioPlan`].
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct OddsRatioAnalysis {
-    /// Its name.
-    pub name: String,
-    /// Its patients.
-    pub cohort: CohortSummary,
-    /// A sentence for each step.
-    pub steps: Vec<String>,
-    /// Each variable on its own.
-    pub univariable: OddsRatioTable,
-    /// The variables together.
-    pub multivariable: OddsRatioTable,
-    /// Together with the further variables, if there are any.
-    pub extended: Option<OddsRatioTable>,
-}
+use crate::{CohortSummary, OddsRatioAnalysis, OddsRatioPlan, Protocol, Result};
 
 impl Study<'_> {
     pub(super) fn odds_ratios(
@@ -39,7 +20,7 @@ impl Study<'_> {
         }
         let (built, seed) = (cohort.build(table)?, protocol.seed.child(&plan.name, 0));
         let (rows, steps) =
-            self.registry.prepare(&plan.steps, built.cohort.clone().into_training(), seed)?;
+            Stepped::by(&plan.steps, &self.registry, built.cohort.clone().into_training(), seed)?;
         let (all, outcome) = (rows.predictors(), rows.outcome());
         let base = all
             .columns()

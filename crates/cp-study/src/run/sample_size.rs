@@ -1,26 +1,10 @@
 //! How many patients a study like this one needs.
 
 use cp_data::{Capabilities, Encoder};
-use cp_stats::{Anticipated, MinimumSampleSize, SampleSize};
-use serde::{Deserialize, Serialize};
+use cp_stats::{Anticipated, SampleSize};
 
 use super::analysis::Analysis;
-
-/// Riley's minimum sample size for a regression on all candidate predictors.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct RequiredSize {
-    /// What it assumes. The parameters include the bends and missing indicators of the study's own
-    /// regressions. Performance is the conventional 15% of the most that can be explained, not this
-    /// study's own estimate, which would be circular.
-    pub assumed: SampleSize,
-    /// The minimum.
-    pub minimum: MinimumSampleSize,
-    /// The development rows that there were.
-    pub rows: usize,
-    /// Whether the final model is a regression, of which alone the criteria speak.
-    pub covers_final_model: bool,
-}
+use crate::RequiredSize;
 
 impl RequiredSize {
     pub(super) fn of(

@@ -1,8 +1,8 @@
 //! How often the procedure decides the same when its rows change.
 
-use cp_data::{Seed, Training};
+use cp_data::{Seed, Selected, Training};
 use cp_resample::{Fold, Strata};
-use cp_select::{Frequencies, Selection};
+use cp_select::Frequencies;
 use serde::{Deserialize, Serialize};
 
 use crate::{Protocol, Result};
@@ -12,7 +12,7 @@ use cp_pipeline::internal::{Fit, Procedure};
 /// What one run of the procedure, or of its steps alone, chose.
 pub(crate) struct Decision {
     model: Option<usize>,
-    selection: Option<Selection>,
+    selection: Option<Selected>,
 }
 
 impl Decision {

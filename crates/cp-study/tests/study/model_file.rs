@@ -68,7 +68,8 @@ fn a_model_that_holds_patient_rows_is_saved_only_if_allowed() {
     ] {
         let withheld = run(&quick(lines), &cohort(150));
         assert!(
-            withheld.model.is_none() && withheld.results.warnings[0].contains("allow_patient_rows")
+            withheld.model.is_none()
+                && withheld.results.warnings[0].to_string().contains("allow_patient_rows")
         );
         assert!(
             run(&quick(&format!("allow_patient_rows = true\n{lines}")), &cohort(150))

@@ -75,7 +75,7 @@ fn a_backwards_score_is_called_out_and_not_flipped() {
         .unwrap()
         .results;
     assert_eq!(results.primary.auc.estimate, Some(0.0));
-    assert!(results.warnings.iter().any(|warning| warning.contains("reversed")));
+    assert!(results.warnings.iter().any(|warning| warning.to_string().contains("reversed")));
 }
 
 #[test]
@@ -199,7 +199,9 @@ fn a_constant_model_is_called_out() {
         "explain.rows = 20\nmodels = [{ learner = 'elastic_net', settings = { lambda = 100, alpha = 1 } }]",
     );
     let outcome = run(&protocol, &cohort(200));
-    assert!(outcome.results.warnings.iter().any(|warning| warning.contains("constant")));
+    assert!(
+        outcome.results.warnings.iter().any(|warning| warning.to_string().contains("constant"))
+    );
     assert_close(
         "risk",
         outcome.model.unwrap().predict(&cohort(1)).unwrap()[0],

@@ -5,6 +5,7 @@
 
 use foldhash::HashSet;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::contrast::Contrast;
 use super::{Comparable, Pair, Rows};
@@ -12,7 +13,17 @@ use crate::audit::identifier::{
     could_be_identifier, is_free_text, is_identifier, is_measure, is_named,
 };
 use crate::audit::tally::Tally;
-use crate::{BlankIds, Column, pick, spread};
+use crate::{Column, pick, spread};
+
+/// What a blank in the column of patient identifiers means.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum BlankIds {
+    /// The same patient as in the row above, as where only first rows have the identifier.
+    Above,
+    /// A patient of its own.
+    Separate,
+}
 
 /// The most pairs that are compared for one column.
 const MOST_PAIRS: usize = 1000;

@@ -59,7 +59,7 @@ impl SavedModel {
     pub fn read(bytes: &[u8], levels: &GivenLevels, registry: &Registry) -> Result<SavedModel> {
         let model = match String::from_utf8_lossy(bytes).contains(MARK) {
             true if levels.is_empty() => SavedModel::from_json(bytes, registry)?,
-            true => return Err(Error::Protocol("it names its own levels; drop --levels".into())),
+            true => return Err(Error::Protocol("it names its own levels; give it none".into())),
             false => import::read(bytes, levels)?,
         };
         trial::run(&model).map_err(|fault| {

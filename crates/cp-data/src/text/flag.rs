@@ -1,9 +1,9 @@
 //! The ways to write yes and no.
 
-use crate::text::label_key;
+use super::label_key;
 
 /// Whether a label means yes, if it means yes or no.
-pub(super) fn truth(label: &str) -> Option<bool> {
+pub(crate) fn truth(label: &str) -> Option<bool> {
     match label_key(label).as_str() {
         "0" | "no" | "false" => Some(false),
         "1" | "yes" | "true" => Some(true),

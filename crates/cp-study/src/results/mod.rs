@@ -1,14 +1,20 @@
 //! All that a study found, as plain data.
 
+mod description;
+mod methods;
+mod warning;
+
 use cp_data::{Built, Cohort, FlowStep};
 use cp_metrics::Metric;
 use cp_resample::Strata;
+use cp_stats::OddsRatioTable;
+pub use description::{Description, RequiredSize, Unseen};
+pub use methods::Methods;
 use serde::{Deserialize, Serialize};
+pub use warning::Warning;
+pub(crate) use warning::find_warnings;
 
-use crate::{
-    Centres, CohortExplanation, Description, Development, Evaluation, LeadingPredictor, Methods,
-    OddsRatioAnalysis, Primary, Refits, Stability,
-};
+use crate::{Centres, CohortExplanation, Development, Evaluation, Primary, Refits, Stability};
 
 /// All that a study, or a validation of a finished model, found. It depends only on the data,
 /// the protocol and the seed.
@@ -23,8 +29,8 @@ pub struct Results {
     pub primary: Primary,
     /// The predictor that carries nearly all of that performance, if one does.
     pub leading_predictor: Option<LeadingPredictor>,
-    /// What a reader must not miss, as sentences.
-    pub warnings: Vec<String>,
+    /// What a reader must not miss.
+    pub warnings: Vec<Warning>,
     /// What was done.
     pub methods: Methods,
     /// The patients' characteristics.
@@ -144,4 +150,35 @@ pub struct VariantResults {
     pub development: Development,
     /// Its models on each set, without curves.
     pub evaluations: Vec<Evaluation>,
+}
+
+/// A predictor that does nearly as well alone as the model does, while no other comes close. Were
+/// it recorded too late, the model would be worth only what it is without it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct LeadingPredictor {
+    /// Its name.
+    pub name: String,
+    /// Its AUC on its own, in the development rows.
+    pub auc_alone: f64,
+    /// The headline estimate of the whole procedure without it, unless the protocol needs it.
+    pub without: Option<Primary>,
+}
+
+/// The results of an [`OddsRatioPlan`](crate::OddsRatioPlan).
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct OddsRatioAnalysis {
+    /// Its name.
+    pub name: String,
+    /// Its patients.
+    pub cohort: CohortSummary,
+    /// A sentence for each step.
+    pub steps: Vec<String>,
+    /// Each variable on its own.
+    pub univariable: OddsRatioTable,
+    /// The variables together.
+    pub multivariable: OddsRatioTable,
+    /// Together with the further variables, if there are any.
+    pub extended: Option<OddsRatioTable>,
 }

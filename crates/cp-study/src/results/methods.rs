@@ -21,7 +21,7 @@ pub struct Methods {
 
 impl Methods {
     /// For a model that was only validated.
-    pub(super) fn of_validation(protocol: &Protocol) -> Methods {
+    pub(crate) fn of_validation(protocol: &Protocol) -> Methods {
         let mut protocol = Protocol { data: None, read: Default::default(), ..protocol.clone() };
         for cohort in &mut protocol.validation.external {
             (cohort.data, cohort.read) = Default::default();
@@ -29,7 +29,7 @@ impl Methods {
         Methods { protocol, steps: Vec::new(), models: Vec::new() }
     }
 
-    pub(super) fn of_study(
+    pub(crate) fn of_study(
         procedure: &Procedure,
         protocol: &Protocol,
         training: &Training,

@@ -1,8 +1,9 @@
 //! Nodes, and the one rule that routes a value through them.
 
-use serde::{Deserialize, Serialize};
+mod saved;
 
-use super::saved::SavedTree;
+use saved::SavedTree;
+use serde::{Deserialize, Serialize};
 
 /// A binary tree. The root is the first node, and children come after their parent.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
