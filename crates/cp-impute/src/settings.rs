@@ -2,6 +2,7 @@
 
 use cp_data::{Column, Result, Seed, Step, Table, Training, Values};
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 
 use crate::donors::{Donors, two_codes};
 use crate::fitted::{Fill, Value};
@@ -20,14 +21,17 @@ const UNKNOWN: &str = "Unknown";
 /// deviation apart when they differ, and are filled by vote, ties going to the nearest. A column is
 /// two-valued if its training rows hold at most two values, unless they are two lone measurements
 /// (one row each, and not consecutive codes such as 0 and 1).
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, SmartDefault, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Impute {
     /// How to fill numbers and dates; by default the median.
+    #[default(NumberFill::Median)]
     pub numbers: NumberFill,
     /// How to fill categories; by default the mode.
+    #[default(CategoryFill::Mode)]
     pub categories: CategoryFill,
     /// The number of neighbours for kNN. Default 5.
+    #[default(5)]
     pub k: usize,
     /// The columns to fill; by default all. kNN measures distance on all columns regardless.
     pub columns: Option<Vec<String>>,
@@ -35,6 +39,7 @@ pub struct Impute {
     /// enough, unless its missing values get a level of their own.
     pub indicators: bool,
     /// The fewest training rows with and without a value that earn an indicator. Default 10.
+    #[default(10)]
     pub indicator_rows: usize,
 }
 
@@ -66,19 +71,6 @@ pub enum CategoryFill {
     Constant(String),
     /// The vote of the nearest training rows that have a value. It saves patients' rows.
     Knn,
-}
-
-impl Default for Impute {
-    fn default() -> Self {
-        Impute {
-            numbers: NumberFill::Median,
-            categories: CategoryFill::Mode,
-            k: 5,
-            columns: None,
-            indicators: false,
-            indicator_rows: 10,
-        }
-    }
 }
 
 impl Impute {

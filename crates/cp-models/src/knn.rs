@@ -6,6 +6,7 @@ use cp_core::{
 };
 use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 
 use crate::input::setting;
 
@@ -16,12 +17,14 @@ const COUNTS: [usize; 16] = [3, 5, 7, 9, 11, 15, 21, 27, 35, 45, 61, 81, 111, 15
 ///
 /// This is scikit-learn's `KNeighborsClassifier`, whose default is 5 neighbours. Of rows at the
 /// same distance the earlier is nearer. The model holds the training rows.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, SmartDefault, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Knn {
     /// How many rows vote; all of them if there are fewer. Default 15.
+    #[default(15)]
     pub neighbours: usize,
     /// How much each one counts. Default: equally.
+    #[default(Vote::Uniform)]
     pub vote: Vote,
 }
 
@@ -42,12 +45,6 @@ pub struct KnnModel {
     settings: Knn,
     x: Array2<f64>,
     y: Vec<bool>,
-}
-
-impl Default for Knn {
-    fn default() -> Self {
-        Knn { neighbours: 15, vote: Vote::Uniform }
-    }
 }
 
 impl Knn {

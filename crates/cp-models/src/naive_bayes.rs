@@ -3,6 +3,7 @@
 use cp_core::{Capabilities, Learner, Output, Range, Result, Samples, Seed, Size, Space};
 use ndarray::{Array1, ArrayView2, aview1};
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 
 use crate::input::shares;
 use crate::{AdditiveModel, Error, Shape, Term};
@@ -11,17 +12,12 @@ use crate::{AdditiveModel, Error, Shape, Term};
 ///
 /// This is scikit-learn's `GaussianNB(var_smoothing = smoothing)`, except that it refuses data in
 /// which no column varies. Correlated columns make its risks overconfident.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, SmartDefault, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct NaiveBayes {
     /// The share of the largest column variance that is added to every variance. Default 1e-9.
+    #[default(1e-9)]
     pub smoothing: f64,
-}
-
-impl Default for NaiveBayes {
-    fn default() -> Self {
-        NaiveBayes { smoothing: 1e-9 }
-    }
 }
 
 impl Learner for NaiveBayes {

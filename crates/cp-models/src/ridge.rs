@@ -4,6 +4,7 @@ use cp_core::{Capabilities, Error, Learner, Output, Range, Result, Samples, Seed
 use cp_stats::Cholesky;
 use ndarray::{Array1, Array2, Axis, aview1};
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 
 use crate::input::{check_finite, shares, signs, weights};
 use crate::{AdditiveModel, Term};
@@ -12,17 +13,12 @@ use crate::{AdditiveModel, Term};
 ///
 /// It gives a score, not a risk. This is scikit-learn's `RidgeClassifier(alpha = penalty)`. For
 /// risks with a ridge penalty, use [`ElasticNet`](crate::ElasticNet) with `alpha` 0.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, SmartDefault, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Ridge {
     /// The strength of the penalty, which spares the intercept. Default 1.
+    #[default(1.0)]
     pub penalty: f64,
-}
-
-impl Default for Ridge {
-    fn default() -> Self {
-        Ridge { penalty: 1.0 }
-    }
 }
 
 impl Learner for Ridge {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use cp_core::{Error, Learner, Range, Result, Samples, Seed, Size, Space, logit};
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 
 use super::booster::{Booster, Common, Rounds, check_penalty};
 use super::learner::booster_items;
@@ -24,71 +25,59 @@ use crate::split::{Criterion, Splitter};
 /// Each split learns a side for missing values; where it saw none, they follow the heavier child.
 /// A category of up to four levels splits one from the rest. A larger one is sorted by mean gradient
 /// and cut, with LightGBM's default smoothing.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, SmartDefault, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Boost {
     /// The number of trees, or the most that tuning or early stopping may choose. Default 500.
+    #[default(500)]
     pub trees: usize,
     /// What each tree is multiplied by. Default 0.04.
+    #[default(0.04)]
     pub learning_rate: f64,
     /// Which leaf is split next. Default leaf-wise.
+    #[default(Growth::LeafWise)]
     pub growth: Growth,
     /// The most leaves in a tree, under either growth; up to 4,096. Default 8.
+    #[default(8)]
     pub max_leaves: usize,
     /// The most splits between the root and a leaf. Default no limit.
     pub max_depth: Option<usize>,
     /// The fewest rows in a leaf. As in LightGBM, a child's rows are estimated from its share of
     /// the parent's hessian, so a leaf of uncertain patients may hold fewer. Default 5.
+    #[default(5)]
     pub min_leaf_rows: usize,
     /// The least sum of hessians, `weight × risk × (1 - risk)`, in a leaf. Default 0.001.
+    #[default(1e-3)]
     pub min_leaf_weight: f64,
     /// The gain that a split must exceed. Default 0.
     pub min_gain: f64,
     /// The L1 penalty on leaf values. Default 0.
     pub l1: f64,
     /// The L2 penalty on leaf values. It shrinks small cohorts most. Default 20.
+    #[default(20.0)]
     pub l2: f64,
     /// Each row's chance of being used for a tree. Default 1.
+    #[default(1.0)]
     pub row_share: f64,
     /// The share of columns that each tree may use. Default 0.5.
+    #[default(0.5)]
     pub column_share: f64,
     /// Whether each numeric column offers a node one random cut instead of its best (Geurts, Ernst
     /// and Wehenkel 2006). Risk curves come out smoother and less overfitted. Default true; turn it
     /// off to grow trees as LightGBM and XGBoost do.
+    #[default(true)]
     pub random_cuts: bool,
     /// The most bins for a numeric column, from 2 to 255. Default 63.
+    #[default(63)]
     pub max_bins: usize,
     /// What the weight of rows with the event is multiplied by. Any value but the default, 1,
     /// multiplies the predicted odds too, so that they are no longer calibrated.
+    #[default(1.0)]
     pub event_weight: f64,
     /// The risk before the first tree. Default the weighted share of rows with the event.
     pub base_risk: Option<f64>,
     /// Whether and how to stop early. Default not.
     pub early_stopping: Option<EarlyStopping>,
-}
-
-impl Default for Boost {
-    fn default() -> Self {
-        Boost {
-            trees: 500,
-            learning_rate: 0.04,
-            growth: Growth::LeafWise,
-            max_leaves: 8,
-            max_depth: None,
-            min_leaf_rows: 5,
-            min_leaf_weight: 1e-3,
-            min_gain: 0.0,
-            l1: 0.0,
-            l2: 20.0,
-            row_share: 1.0,
-            column_share: 0.5,
-            random_cuts: true,
-            max_bins: 63,
-            event_weight: 1.0,
-            base_risk: None,
-            early_stopping: None,
-        }
-    }
 }
 
 impl Boost {

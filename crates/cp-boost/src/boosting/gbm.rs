@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use cp_core::{Error, Learner, Range, Result, Samples, Seed, Size, Space};
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 
 use super::MAX_LEAVES;
 use super::booster::{Booster, Common, Rounds};
@@ -22,34 +23,27 @@ use crate::split::{Criterion, Splitter};
 /// The defaults are `gbm`'s. It differs in that cuts lie between bins, the bag's size varies
 /// binomially, missing values join one side instead of forming a third, and categories are smoothed
 /// as in [`Boost`](crate::Boost).
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, SmartDefault, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Gbm {
     /// The number of trees, or the most that tuning may choose. Default 100.
+    #[default(100)]
     pub trees: usize,
     /// What each tree is multiplied by. Default 0.1.
+    #[default(0.1)]
     pub learning_rate: f64,
     /// The number of splits in a tree. Default 1.
+    #[default(1)]
     pub splits: usize,
     /// The fewest bagged rows in a leaf; with weights, rows of the node's mean weight. Default 10.
+    #[default(10)]
     pub min_leaf_rows: usize,
     /// Each row's chance of being in a tree's bag. Default 0.5.
+    #[default(0.5)]
     pub row_share: f64,
     /// The most bins for a numeric column, from 2 to 255. Default 255.
+    #[default(255)]
     pub max_bins: usize,
-}
-
-impl Default for Gbm {
-    fn default() -> Self {
-        Gbm {
-            trees: 100,
-            learning_rate: 0.1,
-            splits: 1,
-            min_leaf_rows: 10,
-            row_share: 0.5,
-            max_bins: 255,
-        }
-    }
 }
 
 impl Learner for Gbm {

@@ -2,22 +2,19 @@
 
 use cp_core::{Error, Result, Samples};
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 
 /// Keeps the trees up to the best score on rows that are not fitted on.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, SmartDefault, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct EarlyStopping {
     /// The share of patients set aside, unless the samples bring
     /// [their own](Samples::with_stopping). Default 0.15.
+    #[default(0.15)]
     pub share: f64,
     /// How many trees in a row may fail to improve the score. Default 30.
+    #[default(30)]
     pub patience: usize,
-}
-
-impl Default for EarlyStopping {
-    fn default() -> Self {
-        EarlyStopping { share: 0.15, patience: 30 }
-    }
 }
 
 impl EarlyStopping {

@@ -6,6 +6,7 @@ use cp_core::{
 };
 use ndarray::ArrayView2;
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 
 use super::CartModel;
 use super::grow::{Grower, Grown, Limits};
@@ -33,33 +34,25 @@ const COMPLEXITIES: [f64; 12] =
 /// With `smoothing` 0 and no pruning, complete data give the same tree as both. Pruning is by
 /// impurity as in scikit-learn, where `rpart` prunes by misclassification; there are no surrogate
 /// splits. With weights, a row of average weight counts as one row.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, SmartDefault, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Cart {
     /// The most splits from the root to a leaf. Default: no limit.
     pub max_depth: Option<usize>,
     /// The fewest rows in a leaf. Default: 5.
+    #[default(5)]
     pub min_leaf_rows: usize,
     /// The fewest rows in a node that is split. Default: 10.
+    #[default(10)]
     pub min_split_rows: usize,
     /// The share of the root's impurity that a branch must remove for each leaf that it adds.
     /// Tuning walks it from 0.1 down to 0. Default: 0.01.
+    #[default(0.01)]
     pub complexity: f64,
     /// How many rows at its parent's risk are added to each node, so that no risk is 0 or 1.
     /// Default: 1.
+    #[default(1.0)]
     pub smoothing: f64,
-}
-
-impl Default for Cart {
-    fn default() -> Cart {
-        Cart {
-            max_depth: None,
-            min_leaf_rows: 5,
-            min_split_rows: 10,
-            complexity: 0.01,
-            smoothing: 1.0,
-        }
-    }
 }
 
 impl Cart {

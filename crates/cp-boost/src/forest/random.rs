@@ -3,6 +3,7 @@
 use cp_core::{Error, Result, Seed};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 
 use super::grow::{Grower, Limits};
 use super::ranks::Ranked;
@@ -43,43 +44,33 @@ const LEVEL_PRICE: f64 = 2.0 * std::f64::consts::FRAC_2_PI;
 /// assert!(0.0 < risks[0] && risks[0] < 0.1 && 0.9 < risks[1] && risks[1] < 1.0);
 /// # Ok::<(), cp_core::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, SmartDefault, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Forest {
     /// The number of trees, up to 100,000. Default: 500.
+    #[default(500)]
     pub trees: usize,
     /// The share of the columns tried at each node, not counting constant ones. Default: the
     /// square root of their number, rounded down.
     pub column_share: Option<f64>,
     /// The size of each bootstrap sample, as a share of the patients. Default: 1.
+    #[default(1.0)]
     pub row_share: f64,
     /// The most splits from the root to a leaf. Default: no limit.
     pub max_depth: Option<usize>,
     /// The fewest rows in a leaf. Default: 1.
+    #[default(1)]
     pub min_leaf_rows: usize,
     /// The fewest rows in a node that is split. Default: 10.
+    #[default(10)]
     pub min_split_rows: usize,
     /// The same limit as a share of the tree's rows; the larger applies. Tuning halves it from 1/2
     /// down to this value, and one forest scores them all. Default: 0.
     pub min_split_share: f64,
     /// How many rows at its parent's risk are added to each node, so that no risk is 0 or 1.
     /// Default: 1.
+    #[default(1.0)]
     pub smoothing: f64,
-}
-
-impl Default for Forest {
-    fn default() -> Forest {
-        Forest {
-            trees: 500,
-            column_share: None,
-            row_share: 1.0,
-            max_depth: None,
-            min_leaf_rows: 1,
-            min_split_rows: 10,
-            min_split_share: 0.0,
-            smoothing: 1.0,
-        }
-    }
 }
 
 impl Forest {

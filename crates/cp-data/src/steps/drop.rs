@@ -3,24 +3,21 @@
 use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 
 use crate::{Column, Error, FittedStep, Result, Seed, Step, Table, Training, Values};
 
 /// Drops the columns that are too often missing, or constant, in the training rows, as recipes'
 /// `step_filter_missing` and `step_zv` do.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, SmartDefault, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct DropColumns {
     /// Drops a column that is missing in more than this share of rows; by default 1, so none.
+    #[default(1.0)]
     pub missing_above: f64,
     /// Drops a column with fewer than two distinct values, not counting missing; by default on.
+    #[default(true)]
     pub constant: bool,
-}
-
-impl Default for DropColumns {
-    fn default() -> Self {
-        DropColumns { missing_above: 1.0, constant: true }
-    }
 }
 
 /// A fitted [`DropColumns`]. New rows need not have the columns that it drops.

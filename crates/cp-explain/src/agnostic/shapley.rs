@@ -5,6 +5,7 @@ use cp_core::{Error, Result, Seed, check_width};
 use ndarray::{Array2, ArrayView1, ArrayView2};
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 
 use super::{Failure, checked};
 use crate::{Background, Scale, Shap};
@@ -22,21 +23,17 @@ const BATCH: usize = 2048;
 /// Every background row gets the same number of orders, so sampled values also add up to the
 /// prediction, and every row gets the same orders, so its values do not depend on its batch.
 /// The standard errors are those of sampling orders, for the given background.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, SmartDefault, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ModelShap {
     /// The most columns to enumerate, up to 16: at most 2^columns predictions for each row and
     /// background row. The default is 8.
+    #[default(8)]
     pub exact_up_to: usize,
     /// The orders for each background row when sampling, from 2 to 10,000: each takes at most
     /// 2 × columns predictions. The default is 2.
+    #[default(2)]
     pub orders: usize,
-}
-
-impl Default for ModelShap {
-    fn default() -> Self {
-        ModelShap { exact_up_to: 8, orders: 2 }
-    }
 }
 
 impl ModelShap {

@@ -9,6 +9,7 @@ use cp_core::internal::in_parallel;
 use cp_resample::Strata;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 
 pub use replicates::Replicates;
 use scorer::Scorer;
@@ -22,22 +23,17 @@ const MOST_RESAMPLES: usize = 1_000_000;
 ///
 /// The predictions are held fixed: the intervals cover the choice of patients to score, not of
 /// patients to fit on.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, SmartDefault, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Bootstrap {
     /// From 0, for no intervals, to a million. Default 2,000.
+    #[default(2000)]
     pub resamples: usize,
     /// Whether each resample keeps the number of patients with the event, as pROC's do. Off by
     /// default, because it makes the intervals of all that depends on prevalence too narrow.
     pub stratified: bool,
     /// The same seed and rows give the same resamples.
     pub seed: Seed,
-}
-
-impl Default for Bootstrap {
-    fn default() -> Self {
-        Bootstrap { resamples: 2000, stratified: false, seed: Seed::default() }
-    }
 }
 
 impl Bootstrap {

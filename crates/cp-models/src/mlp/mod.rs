@@ -10,6 +10,7 @@ use cp_resample::{Strata, stopping_split};
 pub use model::MlpModel;
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 
 use self::network::{Network, Rows};
 
@@ -21,43 +22,36 @@ const MOST_WEIGHTS: usize = 50_000_000;
 /// It is scikit-learn's `MLPClassifier` with dropout, and it stops on log loss, not accuracy.
 /// Training is in single precision and prediction in double. The last digits of a fit can differ
 /// between kinds of processor.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, SmartDefault, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Mlp {
     /// The units in each hidden layer, for at most 50 million weights. Default: one layer of 64.
+    #[default(vec![64])]
     pub hidden: Vec<usize>,
     /// The share of hidden units silenced for each training row. Default 0.2.
+    #[default(0.2)]
     pub dropout: f64,
     /// Adam's step size. Default 0.001.
+    #[default(1e-3)]
     pub learning_rate: f64,
     /// `penalty * Σ w² / 2` is added to the mean loss; scikit-learn's `alpha` over the batch size.
     /// Default 0.001.
+    #[default(1e-3)]
     pub penalty: f64,
     /// The rows in each step. Default 64.
+    #[default(64)]
     pub batch_size: usize,
     /// The most passes over the rows. Default 200.
+    #[default(200)]
     pub epochs: usize,
     /// The passes without a lower loss on the stopping rows after which the best is kept.
     /// Default 15.
+    #[default(15)]
     pub patience: usize,
     /// The share of patients set aside for stopping, unless the samples supply such rows. With 0,
     /// or too few patients to split, every epoch is run. Default 0.15.
+    #[default(0.15)]
     pub stopping_share: f64,
-}
-
-impl Default for Mlp {
-    fn default() -> Self {
-        Mlp {
-            hidden: vec![64],
-            dropout: 0.2,
-            learning_rate: 1e-3,
-            penalty: 1e-3,
-            batch_size: 64,
-            epochs: 200,
-            patience: 15,
-            stopping_share: 0.15,
-        }
-    }
 }
 
 impl Mlp {

@@ -7,6 +7,7 @@ use cp_core::{
 };
 use ndarray::ArrayView2;
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 
 use super::design::Design;
 use super::fold::{Fold, grid};
@@ -19,22 +20,19 @@ use crate::AdditiveModel;
 /// `lambda * Σ (alpha |b| + (1 - alpha) b² / 2)`, where `b` are the coefficients of columns with
 /// population standard deviation 1, and reports coefficients in the columns' own units. This is
 /// R's `glmnet(x, y, "binomial")`, whose `alpha` defaults to 1.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, SmartDefault, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ElasticNet {
     /// The mixture, from 0 for ridge regression to 1 for the lasso. Default 0.5.
+    #[default(0.5)]
     pub alpha: f64,
     /// The strength of the penalty. Default 0.01.
+    #[default(0.01)]
     pub lambda: f64,
     /// A fit ends when no coefficient's step is worth this share of the null deviance, like
     /// glmnet's `thresh`. Default 1e-8.
+    #[default(1e-8)]
     pub tolerance: f64,
-}
-
-impl Default for ElasticNet {
-    fn default() -> Self {
-        ElasticNet { alpha: 0.5, lambda: 0.01, tolerance: 1e-8 }
-    }
 }
 
 impl ElasticNet {

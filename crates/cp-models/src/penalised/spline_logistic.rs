@@ -7,6 +7,7 @@ use cp_core::{
 };
 use ndarray::ArrayView2;
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 
 use super::design::Design;
 use super::fold::{Fold, grid};
@@ -26,21 +27,18 @@ const TOLERANCE: f64 = 1e-7;
 ///
 /// The nearest in R is `rms::lrm(y ~ rcs(x), penalty = list(simple = , nonlinear = ))`, which
 /// neither limits nor transforms `x`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, SmartDefault, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct SplineLogistic {
     /// The strength of the penalty. Default 0.01.
+    #[default(0.01)]
     pub lambda: f64,
     /// How many times harder a curve's first bend is shrunk than its line. Default 4.
+    #[default(4.0)]
     pub curve_penalty: f64,
     /// The knots of each spline, from 3 to 10. Default 4.
+    #[default(4)]
     pub knots: usize,
-}
-
-impl Default for SplineLogistic {
-    fn default() -> Self {
-        SplineLogistic { lambda: 0.01, curve_penalty: 4.0, knots: 4 }
-    }
 }
 
 impl SplineLogistic {

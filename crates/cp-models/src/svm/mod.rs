@@ -13,6 +13,7 @@ use cp_core::{
 };
 use ndarray::{ArrayView2, aview1};
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 
 use self::platt::Platt;
 use self::radial::SupportVectors;
@@ -26,16 +27,19 @@ use crate::{AdditiveModel, Term};
 /// risk is a logistic function of it, fitted to the decisions of five inner folds. Unlike LIBSVM's,
 /// the folds are stratified, keep patients together and are put on one scale, and the risk never
 /// falls as the decision rises.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, SmartDefault, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Svm {
     /// How rows are compared. Default: radial.
+    #[default(Kernel::Radial)]
     pub kernel: Kernel,
     /// `C`, the cost of a row on the wrong side of the margin, times its weight. Default 1.
+    #[default(1.0)]
     pub cost: f64,
     /// The radial kernel's `gamma`, which kernlab calls `sigma`. Default 1 over the columns.
     pub gamma: Option<f64>,
     /// The largest breach of the optimality conditions at which a fit ends. Default 0.001.
+    #[default(1e-3)]
     pub tolerance: f64,
 }
 
@@ -72,12 +76,6 @@ struct Machine {
     intercept: f64,
     /// The decision for every row, including those left out.
     decisions: Vec<f64>,
-}
-
-impl Default for Svm {
-    fn default() -> Self {
-        Svm { kernel: Kernel::Radial, cost: 1.0, gamma: None, tolerance: 1e-3 }
-    }
 }
 
 impl Learner for Svm {

@@ -3,12 +3,14 @@
 use cp_metrics::Metric;
 use cp_tune::Search;
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 
 /// The cross-validation inside each training set.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, SmartDefault, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Tuning {
     /// What settings and models are compared on.
+    #[default(Metric::LogLoss)]
     pub metric: Metric,
     /// The number of folds, or fewer if there are too few events.
     pub folds: Option<usize>,
@@ -16,12 +18,6 @@ pub struct Tuning {
     pub repeats: Option<usize>,
     /// How settings are searched.
     pub search: Option<Search>,
-}
-
-impl Default for Tuning {
-    fn default() -> Self {
-        Tuning { metric: Metric::LogLoss, folds: None, repeats: None, search: None }
-    }
 }
 
 /// How the final model is chosen, from out-of-fold predictions on the training rows. Unless it

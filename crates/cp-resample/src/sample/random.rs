@@ -4,22 +4,18 @@ use cp_core::{Result, Seed};
 use cp_data::{Sampler, Training};
 use rand::seq::IndexedRandom;
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 
 use super::{Classes, draw, until};
 
 /// Adds copies of rows with the rarer outcome, drawn with replacement, as imbalanced-learn's
 /// `RandomOverSampler`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, SmartDefault, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Oversample {
     /// The least number of rarer rows to each commoner row afterwards. Default 1.
+    #[default(1.0)]
     pub ratio: f64,
-}
-
-impl Default for Oversample {
-    fn default() -> Self {
-        Oversample { ratio: 1.0 }
-    }
 }
 
 impl Sampler for Oversample {
@@ -38,17 +34,12 @@ impl Sampler for Oversample {
 
 /// Discards rows with the commoner outcome at random, as imbalanced-learn's
 /// `RandomUnderSampler`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, SmartDefault, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Undersample {
     /// The least number of rarer rows to each commoner row afterwards. Default 1.
+    #[default(1.0)]
     pub ratio: f64,
-}
-
-impl Default for Undersample {
-    fn default() -> Self {
-        Undersample { ratio: 1.0 }
-    }
 }
 
 impl Sampler for Undersample {

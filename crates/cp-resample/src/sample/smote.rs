@@ -6,6 +6,7 @@ use cp_data::{Categories, Column, Sampler, Table, Training, Values};
 use ndarray::ArrayView2;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 
 use super::{Classes, draw, until};
 use crate::Error;
@@ -24,19 +25,15 @@ const GRAIN: usize = 100_000;
 ///
 /// Unlike imbalanced-learn's `SMOTE`, `SMOTENC` and `SMOTEN`, it uses every row equally often and
 /// measures [standardised](Neighbours::standardised) distances, so units do not matter.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, SmartDefault, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Smote {
     /// The number of neighbours; by default 5.
+    #[default(5)]
     pub k: usize,
     /// The least number of rarer rows to each commoner row afterwards; by default 1.
+    #[default(1.0)]
     pub ratio: f64,
-}
-
-impl Default for Smote {
-    fn default() -> Smote {
-        Smote { k: 5, ratio: 1.0 }
-    }
 }
 
 /// One synthetic row, by indices among the rarer rows.

@@ -8,6 +8,7 @@ use cp_stats::{mean, quantiles};
 use ndarray::{Array2, ShapeBuilder};
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 use statrs::function::beta::beta_reg;
 
 use super::{Details, Method};
@@ -25,35 +26,27 @@ const FEWEST_SHADOWS: usize = 5;
 ///
 /// Unlike R's, it takes missing values, shuffles whole patients, and makes `runs` runs where
 /// `maxRuns` makes one fewer. A variable of several columns has the importance of its best.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, SmartDefault, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Boruta {
     /// The most runs, from 10 to 10,000. Default 100.
+    #[default(100)]
     pub runs: usize,
     /// The level of each one-sided test. Default 0.01.
+    #[default(0.01)]
     pub p_value: f64,
     /// Whether to divide that level by the number of candidates. Default: true.
+    #[default(true)]
     pub bonferroni: bool,
     /// Whether a variable still tentative at the end is kept if its median importance beats that
     /// of the best shadow. Otherwise it is dropped. Default: true.
+    #[default(true)]
     pub rough_fix: bool,
     /// The number of trees in each run. Default 500.
+    #[default(500)]
     pub trees: usize,
     /// The most splits from a tree's root to a leaf. Default: no limit.
     pub max_depth: Option<usize>,
-}
-
-impl Default for Boruta {
-    fn default() -> Self {
-        Boruta {
-            runs: 100,
-            p_value: 0.01,
-            bonferroni: true,
-            rough_fix: true,
-            trees: 500,
-            max_depth: None,
-        }
-    }
 }
 
 /// What [`Boruta`] found.

@@ -4,6 +4,7 @@ use cp_data::{Column, Error, Result, Seed};
 use cp_stats::Correlation::{Pearson, Spearman};
 use cp_stats::CorrelationMatrix;
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 
 use super::{Details, Method};
 use crate::candidates::Candidates;
@@ -16,19 +17,14 @@ use crate::candidates::Candidates;
 ///
 /// A category is compared through its levels' indicators, and repeats another variable only as far
 /// as its least matched level does. Missing indicators are not compared.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, SmartDefault, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Correlation {
     /// The largest absolute correlation allowed. Default 0.9.
+    #[default(0.9)]
     pub threshold: f64,
     /// Whether to use Spearman's correlation rather than Pearson's. Default: false.
     pub spearman: bool,
-}
-
-impl Default for Correlation {
-    fn default() -> Self {
-        Correlation { threshold: 0.9, spearman: false }
-    }
 }
 
 /// What the [`Correlation`] filter found.

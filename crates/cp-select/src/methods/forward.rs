@@ -5,6 +5,7 @@ use cp_data::{Error, Result, Samples, Seed};
 use cp_stats::{Logistic, LogisticFit, mean};
 use ndarray::{Axis, aview1};
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 
 use super::{Details, Method};
 use crate::candidates::Candidates;
@@ -14,21 +15,17 @@ use crate::candidates::Candidates;
 ///
 /// By AIC or BIC it is R's `step(direction = "forward")`; by AUC, scikit-learn's
 /// `SequentialFeatureSelector` around an unpenalised model.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, SmartDefault, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Forward {
     /// What must improve. Default: AIC.
+    #[default(Criterion::Aic)]
     pub criterion: Criterion,
     /// The most variables to keep. Default: no limit.
     pub max_variables: Option<usize>,
     /// The number of folds for the AUC, or fewer if an outcome is too rare. Default: 5.
+    #[default(5)]
     pub folds: usize,
-}
-
-impl Default for Forward {
-    fn default() -> Forward {
-        Forward { criterion: Criterion::Aic, max_variables: None, folds: 5 }
-    }
 }
 
 /// What forward selection improves.

@@ -3,6 +3,7 @@
 use cp_data::{Error, Result, Seed};
 use cp_models::{CrossValidation, ElasticNet, Measure};
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 
 use super::{Details, Method};
 use crate::candidates::Candidates;
@@ -12,21 +13,18 @@ use crate::candidates::Candidates;
 ///
 /// A category of three or more levels has a column for every level, so that no reference level has
 /// to be chosen, and is kept if any has a coefficient.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, SmartDefault, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Lasso {
     /// Which penalty to take. Default: `"1se"`.
+    #[default(Lambda::OneSe)]
     pub lambda: Lambda,
     /// How the folds score a penalty. Default: by deviance.
+    #[default(Measure::Deviance)]
     pub measure: Measure,
     /// The number of folds, or fewer if an outcome is too rare. Default 10.
+    #[default(10)]
     pub folds: usize,
-}
-
-impl Default for Lasso {
-    fn default() -> Self {
-        Lasso { lambda: Lambda::OneSe, measure: Measure::Deviance, folds: 10 }
-    }
 }
 
 /// A rule for choosing the penalty.

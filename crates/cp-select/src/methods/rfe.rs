@@ -5,6 +5,7 @@ use cp_core::internal::{descending, in_parallel};
 use cp_data::{Error, Result, Seed};
 use cp_stats::{mean, sd};
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 
 use super::{Details, Method};
 use crate::candidates::Candidates;
@@ -16,7 +17,7 @@ use crate::design::Design;
 /// Each fold ranks the variables by permutation importance on its own analysis rows, and scores a
 /// forest of the top 1, 2, 3, ... of them. Past 20, each size is a quarter larger than the last.
 /// The chosen number is then taken from the ranking on all rows.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, SmartDefault, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Rfe {
     /// The fewest rows of the rarer outcome for each variable kept, though one variable always
@@ -26,30 +27,20 @@ pub struct Rfe {
     pub max_variables: Option<usize>,
     /// Sizes whose mean AUC is within this of the best are on the plateau, and the smallest is
     /// taken. Default 0.01.
+    #[default(0.01)]
     pub plateau: f64,
     /// Whether the next size up is taken instead if it has the higher mean AUC, or the same AUC
     /// and the higher [stability](RfePoint::stability). Default: true.
+    #[default(true)]
     pub compare_next: bool,
     /// Whether importance is measured again after every elimination. Default: false, as in caret.
     pub rerank: bool,
     /// The number of folds, or fewer if an outcome is too rare. Default 5.
+    #[default(5)]
     pub folds: usize,
     /// The number of trees in each forest. Default 200.
+    #[default(200)]
     pub trees: usize,
-}
-
-impl Default for Rfe {
-    fn default() -> Self {
-        Rfe {
-            events_per_variable: None,
-            max_variables: None,
-            plateau: 0.01,
-            compare_next: true,
-            rerank: false,
-            folds: 5,
-            trees: 200,
-        }
-    }
 }
 
 /// What [`Rfe`] found.

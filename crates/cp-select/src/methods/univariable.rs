@@ -3,6 +3,7 @@
 use cp_data::{Column, Error, Result, Seed};
 use cp_stats::{Interval, OddsRatioTable, OddsRatios};
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 
 use super::{Details, Method};
 use crate::candidates::Candidates;
@@ -12,17 +13,12 @@ use crate::candidates::Candidates;
 /// The test is the likelihood ratio of all a category's levels on the rows that have a value, R's
 /// `drop1(glm(y ~ x, binomial), test = "LRT")`, with Firth's correction under separation. A
 /// variable with a missing indicator is kept if either is significant.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, SmartDefault, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Univariable {
     /// Variables with a p-value below this are kept. Default 0.05.
+    #[default(0.05)]
     pub p_value: f64,
-}
-
-impl Default for Univariable {
-    fn default() -> Self {
-        Univariable { p_value: 0.05 }
-    }
 }
 
 impl Method for Univariable {

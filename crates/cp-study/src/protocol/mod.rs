@@ -16,6 +16,7 @@ use cp_pipeline::internal::Procedure;
 use cp_stats::TableOne;
 pub use odds_ratios::OddsRatioPlan;
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 pub use validation::{External, Validation};
 pub use variant::Variant;
 
@@ -28,20 +29,23 @@ const FORMAT: u32 = 1;
 ///
 /// Each field is a key or table of that file. Whatever is left out gets a default that scales
 /// with the cohort.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, SmartDefault, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Protocol {
     /// The version of the file format.
+    #[default(FORMAT)]
     pub format: u32,
     /// The cohort's file, relative to the study file.
     pub data: Option<PathBuf>,
     /// The source of all randomness.
+    #[default(Seed(1))]
     pub seed: Seed,
     /// How each model's threshold is chosen, from out-of-fold predictions on its training rows.
     pub threshold: Threshold,
     /// How the final model is chosen among the candidates.
     pub choice: Choice,
     /// Whether risks distorted by a sampler are shifted back to the real prevalence.
+    #[default(true)]
     pub correct_risks: bool,
     /// Whether the saved model may hold patients' rows, as kNN, SVM and kNN imputation need.
     pub allow_patient_rows: bool,
@@ -75,33 +79,6 @@ pub struct Protocol {
     /// Odds-ratio analyses.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub odds_ratios: Vec<OddsRatioPlan>,
-}
-
-impl Default for Protocol {
-    fn default() -> Self {
-        Protocol {
-            format: FORMAT,
-            data: None,
-            seed: Seed(1),
-            threshold: Threshold::default(),
-            choice: Choice::default(),
-            correct_risks: true,
-            allow_patient_rows: false,
-            read: ReadOptions::default(),
-            cohort: CohortPlan::default(),
-            steps: Vec::new(),
-            sampler: None,
-            models: Vec::new(),
-            votes: Vec::new(),
-            tuning: Tuning::default(),
-            validation: Validation::default(),
-            explain: Explain::default(),
-            table_one: TableOne::default(),
-            report: Presentation::default(),
-            variants: Vec::new(),
-            odds_ratios: Vec::new(),
-        }
-    }
 }
 
 impl Protocol {

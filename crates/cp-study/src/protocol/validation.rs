@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use cp_data::{Code, ReadOptions};
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 
 /// How the whole procedure is judged. Each setting adds a section to the report.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, SmartDefault, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Validation {
     /// The outer folds of the nested cross-validation; 0 turns it off.
@@ -32,33 +33,13 @@ pub struct Validation {
     /// Columns that hold an existing score to compare with. They are not predictors.
     pub scores: Vec<String>,
     /// Resamples of the predictions behind each interval.
+    #[default(2000)]
     pub bootstraps: usize,
     /// Whether those resamples keep the number of events.
     pub stratified: bool,
     /// Other cohorts, with the same columns.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub external: Vec<External>,
-}
-
-impl Default for Validation {
-    fn default() -> Self {
-        Validation {
-            folds: None,
-            repeats: None,
-            holdout: None,
-            temporal_from: None,
-            by_centre: false,
-            refits: 0,
-            selection_bootstraps: 0,
-            selection_repeats: 0,
-            apparent: false,
-            subgroups: Vec::new(),
-            scores: Vec::new(),
-            bootstraps: 2000,
-            stratified: false,
-            external: Vec::new(),
-        }
-    }
 }
 
 /// An external cohort.

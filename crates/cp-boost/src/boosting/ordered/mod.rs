@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use cp_core::{Error, Learner, Range, Result, Samples, Seed, Size, Space};
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 
 use super::booster::{Booster, Common, Rounds, check_penalty};
 use super::learner::booster_items;
@@ -30,42 +31,35 @@ use rounds::OrderedRounds;
 ///
 /// CatBoost differs in that it scores cuts by a cosine, takes several Newton steps, always puts
 /// missing values lowest, and builds combinations of categories.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, SmartDefault, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct OrderedBoost {
     /// The number of trees, or the most that tuning may choose. Default 300.
+    #[default(300)]
     pub trees: usize,
     /// What each tree is multiplied by. Default 0.03.
+    #[default(0.03)]
     pub learning_rate: f64,
     /// The number of tests between the root and a leaf, from 1 to 8. Default 6.
+    #[default(6)]
     pub depth: usize,
     /// The L2 penalty on leaf values. Default 3.
+    #[default(3.0)]
     pub l2: f64,
     /// The standard deviation of noise added to each cut's score, `√Σ G² / (H + l2)`. As in
     /// CatBoost, it fades once `learning_rate × trees` passes the logarithm of the rows. Default 1.
+    #[default(1.0)]
     pub noise: f64,
     /// Each row's chance of helping to shape a tree. Default 0.8.
+    #[default(0.8)]
     pub row_share: f64,
     /// The most bins for a numeric column, from 2 to 255. Default 63.
+    #[default(63)]
     pub max_bins: usize,
     /// What the weight of rows with the event is multiplied by. Any value but the default, 1,
     /// multiplies the predicted odds too, so that they are no longer calibrated.
+    #[default(1.0)]
     pub event_weight: f64,
-}
-
-impl Default for OrderedBoost {
-    fn default() -> Self {
-        OrderedBoost {
-            trees: 300,
-            learning_rate: 0.03,
-            depth: 6,
-            l2: 3.0,
-            noise: 1.0,
-            row_share: 0.8,
-            max_bins: 63,
-            event_weight: 1.0,
-        }
-    }
 }
 
 impl Learner for OrderedBoost {
