@@ -68,10 +68,8 @@ pub fn read_patients_keeping(
 /// Reads a protocol's cohort. A fault in a column that the study does not use is no error.
 pub fn read_cohort(path: &Path, protocol: &Protocol) -> Result<Reading> {
     let cohort = &protocol.cohort;
-    let roles = [&cohort.patient, &cohort.time, &cohort.centre]
-        .into_iter()
-        .flatten()
-        .chain([&cohort.outcome]);
+    let roles = [&cohort.patient, &cohort.time, &cohort.centre].into_iter().flatten();
+    let roles = roles.chain([&cohort.outcome]);
     let named = roles.chain(&protocol.validation.scores).chain(&protocol.validation.subgroups);
     let named: HashSet<&String> = named.chain(cohort.predictors.iter().flatten()).collect();
     let plain =

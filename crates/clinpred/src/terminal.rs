@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use comfy_table::{Table, presets};
 use cp_metrics::Metric;
 use cp_report::number::interval;
-use cp_study::{Primary, Progress, Results};
+use cp_study::{CohortSummary, Primary, Progress, Results};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 /// The most findings of the audit in a summary. The report has them all.
@@ -39,14 +39,9 @@ pub fn summary(results: &Results) -> String {
     let Results { cohort, primary, .. } = results;
     let simulated =
         if results.methods.protocol.report.simulated { "Simulated cohort" } else { "Cohort" };
-    let mut lines = vec![format!(
-        "{simulated}: {} rows, {} events ({} = {}), {} predictors",
-        cohort.rows,
-        cohort.events,
-        cohort.outcome,
-        cohort.event,
-        cohort.predictors.len()
-    )];
+    let CohortSummary { rows, events, outcome, event, predictors, .. } = cohort;
+    let size = format!("{rows} rows, {events} events ({outcome} = {event})");
+    let mut lines = vec![format!("{simulated}: {size}, {} predictors", predictors.len())];
     lines.extend((cohort.patients < cohort.rows).then(|| {
         let undo = "If every row is another patient, use `cohort.independent = true`.";
         format!("  The rows are of {} patients, who are never split. {undo}", cohort.patients)

@@ -61,10 +61,9 @@ impl Donors {
         for (mut place, Donated { name, coding, .. }) in
             rows.columns_mut().into_iter().zip(&self.columns)
         {
-            place
-                .iter_mut()
-                .zip(coding.coordinates(table, name)?)
-                .for_each(|(place, x)| *place = x);
+            for (place, x) in place.iter_mut().zip(coding.coordinates(table, name)?) {
+                *place = x;
+            }
         }
         let asked: Vec<usize> =
             (0..self.columns.len()).filter(|&j| asked.contains(&*self.columns[j].name)).collect();

@@ -169,11 +169,10 @@ impl Step for Impute {
         let indicators = self.indicators.then(|| {
             format!(", with an indicator where {} or more rows lacked a value", self.indicator_rows)
         });
+        let (scope, indicators) = (scope.unwrap_or_default(), indicators.unwrap_or_default());
         format!(
-            "Missing numbers{} were replaced by {numbers} and missing categories by {categories}, \
-             using the training rows only{}.",
-            scope.unwrap_or_default(),
-            indicators.unwrap_or_default()
+            "Missing numbers{scope} were replaced by {numbers} and missing categories by \
+             {categories}, using the training rows only{indicators}."
         )
     }
 }

@@ -52,17 +52,14 @@ impl Cholesky {
     /// `tolerance`. Solutions are zero there. Library factorisations fail or reorder instead.
     pub(crate) fn dropping(matrix: ArrayView2<f64>, tolerance: f64) -> Cholesky {
         let mut factor = Cholesky { rows: Vec::with_capacity(matrix.nrows()) };
-        vectorised(
-            #[inline(always)]
-            || {
-                for (i, source) in matrix.rows().into_iter().enumerate() {
-                    let mut row = factor.forward(source.iter().copied());
-                    let rest = source[i] - dot(&row, &row);
-                    row.push(if rest > tolerance * source[i].abs() { rest.sqrt() } else { 0.0 });
-                    factor.rows.push(row);
-                }
-            },
-        );
+        vectorised!(|| {
+            for (i, source) in matrix.rows().into_iter().enumerate() {
+                let mut row = factor.forward(source.iter().copied());
+                let rest = source[i] - dot(&row, &row);
+                row.push(if rest > tolerance * source[i].abs() { rest.sqrt() } else { 0.0 });
+                factor.rows.push(row);
+            }
+        },);
         factor
     }
 

@@ -61,10 +61,9 @@ impl Pooling {
                 let peaks = brackets
                     .filter(|&high| at(high / 2.0).score > 0.0 && at(high).score <= 0.0)
                     .map(|high| bisect(high / 2.0, high, |tau2| -at(tau2).score));
-                peaks.fold(
-                    0.0,
-                    |best, tau2| if at(tau2).deviance < at(best).deviance { tau2 } else { best },
-                )
+                let likelier =
+                    |best, tau2| if at(tau2).deviance < at(best).deviance { tau2 } else { best };
+                peaks.fold(0.0, likelier)
             }
         };
         let random = at(tau2);
@@ -96,11 +95,8 @@ struct Weighted {
 impl Weighted {
     fn new(estimates: &[f64], standard_errors: &[f64], tau2: f64) -> Weighted {
         let sum = |of: &dyn Fn(f64, f64) -> f64| -> f64 {
-            estimates
-                .iter()
-                .zip(standard_errors)
-                .map(|(&y, se)| of(1.0 / (se * se + tau2), y))
-                .sum()
+            let studies = estimates.iter().zip(standard_errors);
+            studies.map(|(&y, se)| of(1.0 / (se * se + tau2), y)).sum()
         };
         let total = sum(&|w, _| w);
         let mean = sum(&|w, y| w * y) / total;

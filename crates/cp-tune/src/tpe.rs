@@ -20,12 +20,8 @@ pub(crate) fn candidates(
     let count = ((GOOD_SHARE * observed.len() as f64).ceil() as usize).min(MOST_GOOD);
     let (good, rest) = observed.split_at(count);
     // Weights fall with rank, so the scale of the loss does not matter.
-    let good = Mixture::new(
-        axes,
-        good,
-        |rank| 2.0 * (count - rank) as f64 / (count + 1) as f64,
-        observed.len(),
-    );
+    let weight = |rank| 2.0 * (count - rank) as f64 / (count + 1) as f64;
+    let good = Mixture::new(axes, good, weight, observed.len());
     let rest = Mixture::new(axes, rest, |_| 1.0, observed.len());
     let draws = (0..CANDIDATES).filter_map(|_| good.draw(axes, rng));
     draws.map(|point| (good.log_density(&point) - rest.log_density(&point), point)).collect()

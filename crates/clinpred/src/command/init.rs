@@ -50,13 +50,8 @@ impl Init {
             cohort.rows(),
             cohort.events()
         )];
-        about.extend(
-            Summary::publishable(cohort.predictors(), cohort.patients())
-                .columns
-                .iter()
-                .map(describe)
-                .chain(built.notes.clone()),
-        );
+        let summary = Summary::publishable(cohort.predictors(), cohort.patients());
+        about.extend(summary.columns.iter().map(describe).chain(built.notes.clone()));
         let about: Vec<String> =
             about.iter().map(|line| format!("# {}", line.replace(char::is_control, " "))).collect();
 

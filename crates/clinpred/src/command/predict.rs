@@ -69,11 +69,9 @@ impl Predict {
             let shap = &explanation.shap;
             columns.push(Column::numeric("base", vec![shap.base; table.rows()]));
             let variables = explanation.variables.names().zip(shap.values.columns());
-            columns.extend(
-                variables.map(|(name, values)| {
-                    Column::numeric(&format!("shap_{name}"), values.to_vec())
-                }),
-            );
+            for (name, values) in variables {
+                columns.push(Column::numeric(&format!("shap_{name}"), values.to_vec()));
+            }
             notes.push(format!(
                 "The base and the SHAP values add up to the {} ({}).",
                 shap.scale, explanation.method

@@ -25,10 +25,8 @@ impl Folder {
         let prepare = || {
             let absolute =
                 if path.exists() { path.canonicalize()? } else { std::path::absolute(path)? };
-            let (parent, name) = absolute
-                .parent()
-                .zip(absolute.file_name())
-                .ok_or(std::io::ErrorKind::InvalidInput)?;
+            let parts = absolute.parent().zip(absolute.file_name());
+            let (parent, name) = parts.ok_or(std::io::ErrorKind::InvalidInput)?;
             fs::create_dir_all(parent)?;
             let target = parent.canonicalize()?.join(name);
             std::io::Result::Ok(Folder { target, files: BTreeMap::new() })

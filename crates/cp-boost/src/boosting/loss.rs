@@ -107,26 +107,22 @@ impl<'a> Loss<'a> {
         let (per_gradient, per_hessian) = (units.gradient.recip(), units.hessian.recip());
         let (first, event_weight) = (shard.range.start, self.event_weight);
         let rows = shard.pairs.iter_mut().zip(&shard.scores).zip(&self.y[first..]).zip(weights);
-        vectorised(
-            #[inline(always)]
-            move || {
-                for (row, (((pair, &score), &event), weight)) in rows.enumerate() {
-                    let risk = risk(score);
-                    let weight = weight * if event { event_weight } else { 1.0 };
-                    let second =
-                        if curvature == Curvature::Newton { risk * (1.0 - risk) } else { 1.0 };
-                    let mut gradient = (risk - f64::from(event)) * weight * per_gradient;
-                    let mut hessian = second * weight * per_hessian;
-                    if DITHER {
-                        // Each half of the hash is uniform between -1/2 and 1/2.
-                        let bits = seed.hash((first + row) as u64);
-                        gradient += f64::from(bits as i32) / 4_294_967_296.0;
-                        hessian += f64::from((bits >> 32) as i32) / 4_294_967_296.0;
-                    }
-                    *pair = Pair::round(gradient, hessian);
+        vectorised!(move || {
+            for (row, (((pair, &score), &event), weight)) in rows.enumerate() {
+                let risk = risk(score);
+                let weight = weight * if event { event_weight } else { 1.0 };
+                let second = if curvature == Curvature::Newton { risk * (1.0 - risk) } else { 1.0 };
+                let mut gradient = (risk - f64::from(event)) * weight * per_gradient;
+                let mut hessian = second * weight * per_hessian;
+                if DITHER {
+                    // Each half of the hash is uniform between -1/2 and 1/2.
+                    let bits = seed.hash((first + row) as u64);
+                    gradient += f64::from(bits as i32) / 4_294_967_296.0;
+                    hessian += f64::from((bits >> 32) as i32) / 4_294_967_296.0;
                 }
-            },
-        );
+                *pair = Pair::round(gradient, hessian);
+            }
+        },);
     }
 }
 

@@ -94,10 +94,7 @@ impl<'a> Grower<'a> {
     /// Replaces the tree with one grown on the bag.
     pub fn grow(&mut self, seed: Seed) {
         // For the processor's bit-counting instructions; the arithmetic is the same on all.
-        vectorised(
-            #[inline(always)]
-            || self.grow_inline(seed),
-        );
+        vectorised!(|| self.grow_inline(seed),);
     }
 
     #[inline(always)]

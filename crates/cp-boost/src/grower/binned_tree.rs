@@ -82,19 +82,15 @@ impl BinnedTree {
         leaves.clear();
         leaves.resize(scores.len(), 0);
         for (nodes, first) in leaves.chunks_mut(TILE).zip((first..).step_by(TILE)) {
-            vectorised(
-                #[inline(always)]
-                || {
-                    for (split, left) in self.splits.iter().zip((1..).step_by(2)) {
-                        split.descend(nodes, &columns.of(split.feature)[first..], left);
-                    }
-                },
-            );
+            vectorised!(|| {
+                for (split, left) in self.splits.iter().zip((1..).step_by(2)) {
+                    split.descend(nodes, &columns.of(split.feature)[first..], left);
+                }
+            },);
         }
-        scores
-            .iter_mut()
-            .zip(leaves)
-            .for_each(|(score, leaf)| *score += values[usize::from(*leaf)]);
+        for (score, leaf) in scores.iter_mut().zip(leaves) {
+            *score += values[usize::from(*leaf)];
+        }
     }
 
     /// Adds each leaf's value to the scores of the rows that `partition` has in it.

@@ -52,15 +52,12 @@ impl Shard {
         let (first, limit) = (self.range.start, (share * u64::MAX as f64) as u64);
         self.kept.resize(self.range.len(), false);
         let (kept, weights) = (&mut self.kept[..], weights.map_or(&[][..], |all| &all[first..]));
-        vectorised(
-            #[inline(always)]
-            move || {
-                for (row, kept) in kept.iter_mut().enumerate() {
-                    *kept = seed.hash((first + row) as u64) <= limit;
-                }
-                kept.iter_mut().zip(weights).for_each(|(kept, &weight)| *kept &= weight > 0.0);
-            },
-        );
+        vectorised!(move || {
+            for (row, kept) in kept.iter_mut().enumerate() {
+                *kept = seed.hash((first + row) as u64) <= limit;
+            }
+            kept.iter_mut().zip(weights).for_each(|(kept, &weight)| *kept &= weight > 0.0);
+        },);
         self.bag.reset_with(&self.kept);
         self.total = self.bag.rows(0).iter().map(|&row| self.pairs[row as usize]).sum();
     }

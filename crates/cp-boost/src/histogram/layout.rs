@@ -196,13 +196,12 @@ fn share_bytes(mut digits: Vec<Digit>, limit: usize) -> Vec<Vec<Digit>> {
     let mut open: Vec<(usize, usize)> = Vec::new();
     let smallest = digits.last().map_or(2, |digit| digit.radix);
     for digit in digits {
-        let at = open.iter().rposition(|&(_, codes)| codes * digit.radix <= limit).unwrap_or_else(
-            || {
-                open.push((bytes.len(), 1));
-                bytes.push(Vec::new());
-                open.len() - 1
-            },
-        );
+        let roomy = open.iter().rposition(|&(_, codes)| codes * digit.radix <= limit);
+        let at = roomy.unwrap_or_else(|| {
+            open.push((bytes.len(), 1));
+            bytes.push(Vec::new());
+            open.len() - 1
+        });
         bytes[open[at].0].push(digit);
         open[at].1 *= digit.radix;
         if open[at].1 * smallest > limit {

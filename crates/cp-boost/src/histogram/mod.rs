@@ -72,10 +72,10 @@ impl Histogram {
     #[inline]
     pub fn combine(&mut self, other: &Histogram, combine: impl Fn(Pair, Pair) -> Pair) {
         let (sums, others) = (&mut self.cells[self.used.clone()], &other.cells[other.used.clone()]);
-        vectorised(
-            #[inline(always)]
-            || sums.iter_mut().zip(others).for_each(|(sum, &other)| *sum = combine(*sum, other)),
-        );
+        vectorised!(|| sums
+            .iter_mut()
+            .zip(others)
+            .for_each(|(sum, &other)| *sum = combine(*sum, other)),);
     }
 
     /// Fills every cell that is not counted.
@@ -90,18 +90,15 @@ impl Histogram {
     fn link_folds(&mut self, block: &Block) {
         let lines = &mut self.cells[self.used.clone()].as_chunks_mut::<LANES>().0[block.line - 2..];
         let [missing, before, lines @ ..] = &mut lines[..2 + block.height] else { return };
-        let totals = vectorised(
-            #[inline(always)]
-            || {
-                let mut totals = Line::default();
-                for line in &lines[..block.ordered_lines] {
-                    // Otherwise the compiler vectorises across lines, with gathers.
-                    let line = std::hint::black_box(line);
-                    totals.iter_mut().zip(line).for_each(|(total, &pair)| *total += pair);
-                }
-                totals
-            },
-        );
+        let totals = vectorised!(|| {
+            let mut totals = Line::default();
+            for line in &lines[..block.ordered_lines] {
+                // Otherwise the compiler vectorises across lines, with gathers.
+                let line = std::hint::black_box(line);
+                totals.iter_mut().zip(line).for_each(|(total, &pair)| *total += pair);
+            }
+            totals
+        },);
         for lane in 0..LANES {
             (missing[lane], before[lane]) = match lane.checked_sub(block.stride) {
                 Some(earlier) => (missing[earlier], before[earlier] + totals[earlier]),

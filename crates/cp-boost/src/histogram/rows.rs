@@ -60,10 +60,8 @@ impl Rows {
                         *code = code.wrapping_mul(digit.radix as u8) + (bin - first);
                     }
                 }
-                bytes
-                    .chunks_exact_mut(width)
-                    .zip(codes)
-                    .for_each(|(row, code)| row[byte] = stored[usize::from(code)]);
+                let rows = bytes.chunks_exact_mut(width).zip(codes);
+                rows.for_each(|(row, code)| row[byte] = stored[usize::from(code)]);
             }
         });
         Rows { bytes, width }

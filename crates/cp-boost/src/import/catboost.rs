@@ -165,10 +165,8 @@ impl<'a> Context<'a> {
             if feature.flat_feature_index != j {
                 return Err(damaged(format!("it does not describe column {j} once")));
             }
-            let name = [&feature.feature_id, &feature.feature_name]
-                .into_iter()
-                .find(|name| !name.is_empty())
-                .cloned();
+            let names = [&feature.feature_id, &feature.feature_name];
+            let name = names.into_iter().find(|name| !name.is_empty()).cloned();
             Ok(ImportedColumn {
                 labels,
                 ..ImportedColumn::named(name.unwrap_or_else(|| j.to_string()))

@@ -246,10 +246,8 @@ impl SourceTree {
                 return Ok(Source::Leaf { value: f64::from(condition) * f64::from(weight), cover });
             }
             let children = [left, right].map(|child| usize::try_from(child).unwrap_or(usize::MAX));
-            let missing_left = matches!(
-                entry("default_left", &self.default_left, at)?,
-                Flag::Number(1..) | Flag::Truth(true)
-            );
+            let default_left = entry("default_left", &self.default_left, at)?;
+            let missing_left = matches!(default_left, Flag::Number(1..) | Flag::Truth(true));
             let (rule, missing_left, children) = match (self.split_type.get(at), sets.get(&at)) {
                 (None | Some(0), None) => {
                     (at_most_in_32_bits(condition.next_down()), missing_left, children)

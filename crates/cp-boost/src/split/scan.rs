@@ -66,28 +66,25 @@ impl Ranking {
         block: &Block,
         given: [u32; LANES],
     ) -> LaneBests {
-        vectorised(
-            #[inline(always)]
-            || {
-                let cuts = Cuts::new(histogram, block);
-                // A lane whose cut is in another fold keeps a hessian that no child may have.
-                let mut left = Sums { gradients: [0; LANES], hessians: [i32::MIN; LANES] };
-                cuts.each(
-                    self.empty(),
-                    #[inline(always)]
-                    |bins, Sums { gradients: g, hessians: h }| {
-                        left.gradients =
-                            lanes(|l| if bins[l] == given[l] { g[l] } else { left.gradients[l] });
-                        left.hessians =
-                            lanes(|l| if bins[l] == given[l] { h[l] } else { left.hessians[l] });
-                    },
-                );
-                let mut bests = LaneBests { rank: self.ranks::<true>(left), bin: given };
-                bests.offer(self.ranks::<true>(left.plus(cuts.missing)), given);
-                bests.offer(self.ranks::<true>(self.empty().plus(cuts.missing)), [255; LANES]);
-                bests
-            },
-        )
+        vectorised!(|| {
+            let cuts = Cuts::new(histogram, block);
+            // A lane whose cut is in another fold keeps a hessian that no child may have.
+            let mut left = Sums { gradients: [0; LANES], hessians: [i32::MIN; LANES] };
+            cuts.each(
+                self.empty(),
+                #[inline(always)]
+                |bins, Sums { gradients: g, hessians: h }| {
+                    left.gradients =
+                        lanes(|l| if bins[l] == given[l] { g[l] } else { left.gradients[l] });
+                    left.hessians =
+                        lanes(|l| if bins[l] == given[l] { h[l] } else { left.hessians[l] });
+                },
+            );
+            let mut bests = LaneBests { rank: self.ranks::<true>(left), bin: given };
+            bests.offer(self.ranks::<true>(left.plus(cuts.missing)), given);
+            bests.offer(self.ranks::<true>(self.empty().plus(cuts.missing)), [255; LANES]);
+            bests
+        },)
     }
 
     fn scan<const L1: bool, const MISSING: bool>(
@@ -95,24 +92,21 @@ impl Ranking {
         histogram: &Histogram,
         block: &Block,
     ) -> LaneBests {
-        vectorised(
-            #[inline(always)]
-            || {
-                let (cuts, mut bests) = (Cuts::new(histogram, block), LaneBests::NONE);
-                cuts.each(
-                    self.empty(),
-                    #[inline(always)]
-                    |bins, left| {
-                        let mut rank = self.ranks::<L1>(left);
-                        if MISSING {
-                            rank = larger(self.ranks::<L1>(left.plus(cuts.missing)), rank);
-                        }
-                        bests.offer(rank, bins);
-                    },
-                );
-                bests
-            },
-        )
+        vectorised!(|| {
+            let (cuts, mut bests) = (Cuts::new(histogram, block), LaneBests::NONE);
+            cuts.each(
+                self.empty(),
+                #[inline(always)]
+                |bins, left| {
+                    let mut rank = self.ranks::<L1>(left);
+                    if MISSING {
+                        rank = larger(self.ranks::<L1>(left.plus(cuts.missing)), rank);
+                    }
+                    bests.offer(rank, bins);
+                },
+            );
+            bests
+        },)
     }
 
     /// Each lane's rank for this left child, or zero if either child is too small.

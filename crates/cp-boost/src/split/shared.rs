@@ -54,10 +54,9 @@ impl SharedCuts {
             }
             let bests =
                 self.bests(block.first_bins, last, noise, Seed(seed.hash(block.line as u64)));
-            block
-                .ordered
-                .iter()
-                .for_each(|&(lane, feature)| best.offer(&bests, lane, feature, true));
+            for &(lane, feature) in &block.ordered {
+                best.offer(&bests, lane, feature, true);
+            }
         }
 
         let (feature, last) = best.cut()?;
@@ -76,23 +75,18 @@ impl SharedCuts {
 
     /// The best noisy score of each lane, whose bins start at `first`, among the cuts up to `last`.
     fn bests(&self, first: [u32; LANES], last: [u32; LANES], noise: f32, seed: Seed) -> LaneBests {
-        vectorised(
-            #[inline(always)]
-            || {
-                let mut bests = LaneBests::NONE;
-                for (&[right, left], line) in self.scores.iter().zip(0u32..) {
-                    let bins = lanes(|l| first[l] + line);
-                    let draws = &self.draws[seed.hash(line.into()) as usize % DRAWS..][..LANES];
-                    let score = larger(right, left);
-                    let rank = lanes(|l| score[l].sqrt() + noise * (draws[l] + 5.0));
-                    bests.offer(
-                        lanes(|l| if bins[l].wrapping_sub(1) < last[l] { rank[l] } else { -1.0 }),
-                        bins,
-                    );
-                }
-                bests
-            },
-        )
+        vectorised!(|| {
+            let mut bests = LaneBests::NONE;
+            for (&[right, left], line) in self.scores.iter().zip(0u32..) {
+                let bins = lanes(|l| first[l] + line);
+                let draws = &self.draws[seed.hash(line.into()) as usize % DRAWS..][..LANES];
+                let score = larger(right, left);
+                let rank = lanes(|l| score[l].sqrt() + noise * (draws[l] + 5.0));
+                let is_cut = |l: usize| bins[l].wrapping_sub(1) < last[l];
+                bests.offer(lanes(|l| if is_cut(l) { rank[l] } else { -1.0 }), bins);
+            }
+            bests
+        },)
     }
 }
 
@@ -104,25 +98,22 @@ fn add<const MISSING: bool>(
     total: Pair,
     l2: f32,
 ) {
-    vectorised(
-        #[inline(always)]
-        move || {
-            let cuts = Cuts::new(histogram, block);
-            scores.resize(cuts.len(), Scores::default());
-            let mut lines = scores.iter_mut();
-            cuts.each(
-                Sums::default(),
-                #[inline(always)]
-                |_, left| {
-                    let Some(scores) = lines.next() else { return };
-                    scores[0] = with_children(scores[0], left, total, l2);
-                    if MISSING {
-                        scores[1] = with_children(scores[1], left.plus(cuts.missing), total, l2);
-                    }
-                },
-            );
-        },
-    )
+    vectorised!(move || {
+        let cuts = Cuts::new(histogram, block);
+        scores.resize(cuts.len(), Scores::default());
+        let mut lines = scores.iter_mut();
+        cuts.each(
+            Sums::default(),
+            #[inline(always)]
+            |_, left| {
+                let Some(scores) = lines.next() else { return };
+                scores[0] = with_children(scores[0], left, total, l2);
+                if MISSING {
+                    scores[1] = with_children(scores[1], left.plus(cuts.missing), total, l2);
+                }
+            },
+        );
+    },)
 }
 
 /// Adds both children's `G² / (H + l2)` to each lane, given the left one's sums, in one division.

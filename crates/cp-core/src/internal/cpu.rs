@@ -11,12 +11,12 @@ pub fn in_parallel<T: Send, E: Send>(
     results.into_iter().collect()
 }
 
-/// Runs `kernel` compiled for the widest vectors that this processor has.
+/// Runs a closure compiled for the widest vectors that this processor has.
 ///
-/// Only code inlined into it is recompiled, so mark the closure and what it calls
-/// `#[inline(always)]`. Rust never fuses or reorders floating-point operations, so every processor
-/// gives the same bits.
-#[inline(always)]
-pub fn vectorised<T>(kernel: impl FnOnce() -> T) -> T {
-    pulp::Arch::new().dispatch(kernel)
+/// Only code inlined into it is recompiled, so mark what it calls `#[inline(always)]`. Rust never
+/// fuses or reorders floating-point operations, so every processor gives the same bits.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! vectorised {
+    ($($kernel:tt)*) => { $crate::internal::Arch::new().dispatch(#[inline(always)] $($kernel)*) };
 }

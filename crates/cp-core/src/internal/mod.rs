@@ -6,7 +6,9 @@ mod indices;
 pub mod kernels;
 mod text;
 
+pub use crate::vectorised;
 pub use counts::{platt_smoothing, vote};
-pub use cpu::{in_parallel, vectorised};
+pub use cpu::in_parallel;
 pub use indices::{ascending, descending, from_sort_key, pick, sort_key, spread};
+pub use pulp::Arch;
 pub use text::{EXACT_DIGITS, counted, did_you_mean, excerpt, plain_number};

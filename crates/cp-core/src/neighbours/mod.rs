@@ -73,10 +73,7 @@ impl Neighbours {
         standardised: bool,
     ) -> Result<Neighbours> {
         let points = Rows::new(points, categorical)?;
-        let space = vectorised(
-            #[inline(always)]
-            || Space::new(&points, categorical, standardised),
-        );
+        let space = vectorised!(|| Space::new(&points, categorical, standardised),);
         let rounded = RoundedPoints::new(&points, &space);
         Ok(Neighbours { rounded, points, space, arch: Arch::new() })
     }
@@ -108,20 +105,18 @@ impl Neighbours {
     ) -> Vec<T> {
         let grain = GRAIN / (TILE * self.points.count * self.space.categorical.len()).max(1);
         let mut answers: Vec<Option<T>> = (0..queries.count).map(|_| None).collect();
-        answers.par_chunks_mut(TILE).enumerate().with_min_len(grain.max(4)).for_each_init(
-            || (Tile::new(&self.rounded), Shortlist::default(), Vec::new()),
-            |(tile, shortlist, found), (number, answers)| {
-                let rows = number * TILE..number * TILE + answers.len();
-                tile.load(rows.clone().map(|row| queries.row(row)), &self.space);
-                self.arch.dispatch(&mut *tile);
-                for (slot, (row, place)) in rows.zip(answers).enumerate() {
-                    let values = queries.row(row);
-                    let mut query =
-                        Query { neighbours: self, values, tile, slot, shortlist, found };
-                    *place = Some(answer(row, &mut query));
-                }
-            },
-        );
+        let tiles = answers.par_chunks_mut(TILE).enumerate().with_min_len(grain.max(4));
+        let buffers = || (Tile::new(&self.rounded), Shortlist::default(), Vec::new());
+        tiles.for_each_init(buffers, |(tile, shortlist, found), (number, answers)| {
+            let rows = number * TILE..number * TILE + answers.len();
+            tile.load(rows.clone().map(|row| queries.row(row)), &self.space);
+            self.arch.dispatch(&mut *tile);
+            for (slot, (row, place)) in rows.zip(answers).enumerate() {
+                let values = queries.row(row);
+                let mut query = Query { neighbours: self, values, tile, slot, shortlist, found };
+                *place = Some(answer(row, &mut query));
+            }
+        });
         answers.into_iter().flatten().collect()
     }
 }

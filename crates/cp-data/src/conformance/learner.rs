@@ -36,18 +36,14 @@ pub fn learner<L: Learner>(learner: &L) {
         let alone = predict(&model, &x.slice(s![row..=row, ..]).to_owned());
         assert_eq!(alone, [predictions[row]], "one row equals its place in a batch");
     }
-    assert!(
-        predict(&model, &x.slice(s![..0, ..]).to_owned()).is_empty(),
-        "no rows, no predictions"
-    );
+    let no_rows = x.slice(s![..0, ..]).to_owned();
+    assert!(predict(&model, &no_rows).is_empty(), "no rows, no predictions");
     assert!(model.predict(x.slice(s![.., 1..])).is_err(), "it refuses the wrong number of columns");
 
     let (tiny_encoder, tiny) = encode(learner, &cohort(14, missing, Seed(3)));
     let tiny_model = learner.fit(&tiny, SEED).expect("it fits 14 rows");
-    predict(
-        &reloaded(&tiny_model),
-        &tiny_encoder.apply(new.predictors()).expect("the same columns"),
-    );
+    let new_x = tiny_encoder.apply(new.predictors()).expect("the same columns");
+    predict(&reloaded(&tiny_model), &new_x);
 
     refuses_bad_input(learner, &samples);
     if learner.capabilities().weights {
@@ -89,10 +85,8 @@ fn follows_weights<L: Learner>(learner: &L, samples: &Samples, x: &Array2<f64>, 
         samples.y().iter().map(|&event| if event { 4.0 } else { 1.0 }).collect();
     let weighted = samples.clone().with_weights(weights).expect("valid weights");
     let raised = predict(&learner.fit(&weighted, SEED).expect("it fits with weights"), x);
-    assert!(
-        raised.iter().sum::<f64>() > plain.iter().sum::<f64>(),
-        "heavier events raise predictions"
-    );
+    let total = |predictions: &[f64]| predictions.iter().sum::<f64>();
+    assert!(total(&raised) > total(plain), "heavier events raise predictions");
 }
 
 fn tunes<L: Learner>(learner: &L, samples: &Samples, x: &Array2<f64>) {

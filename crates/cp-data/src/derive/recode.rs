@@ -36,11 +36,8 @@ impl MissingCodes {
             ));
         }
         let blank = |numbers: &[f64]| {
-            numbers
-                .iter()
-                .zip(&coded)
-                .map(|(&x, &coded)| if coded { f64::NAN } else { x })
-                .collect()
+            let blanked = |(&x, &coded): (&f64, &bool)| if coded { f64::NAN } else { x };
+            numbers.iter().zip(&coded).map(blanked).collect()
         };
         match column.values() {
             Values::Numeric(numbers) => Values::Numeric(blank(numbers)),

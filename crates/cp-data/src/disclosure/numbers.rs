@@ -23,13 +23,8 @@ struct Grouped {
 impl Grouped {
     fn new(values: &[f64], patients: &[u32]) -> Grouped {
         let cell = |((&value, &patient), row)| Cell { value, row, patient };
-        let mut cells: Vec<Cell> = values
-            .iter()
-            .zip(patients)
-            .zip(0..)
-            .map(cell)
-            .filter(|c| c.value.is_finite())
-            .collect();
+        let cells = values.iter().zip(patients).zip(0..).map(cell);
+        let mut cells: Vec<Cell> = cells.filter(|c| c.value.is_finite()).collect();
         cells.sort_unstable_by_key(|cell| sort_key(cell.value));
 
         let (mut ends, mut open, mut at) = (Vec::<usize>::new(), PatientCount::default(), 0);
@@ -140,11 +135,8 @@ pub fn threshold(exact: f64, values: &[f64], patients: &[u32]) -> f64 {
     let below = values.iter().copied().filter(|&x| x < exact).reduce(f64::max);
     let below = below.or(range(values, patients).map(|[low, _]| low)).unwrap_or(exact);
     let middle = below.midpoint(exact);
-    rounded(
-        roundest(middle, [below.next_up().min(middle), exact.next_down().max(middle)]),
-        values,
-        patients,
-    )
+    let between = [below.next_up().min(middle), exact.next_down().max(middle)];
+    rounded(roundest(middle, between), values, patients)
 }
 
 /// Limits that hold all the values, unless all are missing. An extreme that too few patients share

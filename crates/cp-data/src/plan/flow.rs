@@ -87,10 +87,8 @@ impl<'a> Selection<'a> {
 
     pub fn apply_rules(&mut self) -> Result<()> {
         for rule in &self.plan.rules {
-            let (Some(condition), None) = (
-                rule.include.as_ref().or(rule.exclude.as_ref()),
-                rule.include.as_ref().and(rule.exclude.as_ref()),
-            ) else {
+            let (include, exclude) = (rule.include.as_ref(), rule.exclude.as_ref());
+            let Some(condition) = include.xor(exclude) else {
                 let label = rule.label.as_deref().unwrap_or("rules");
                 let expected = "a rule with either `include` or `exclude`";
                 return Error::check_setting(label, "ambiguous", false, expected);

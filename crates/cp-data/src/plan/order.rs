@@ -43,12 +43,8 @@ pub(super) fn apply(plan: &CohortPlan, mut table: Table, notes: &mut Vec<String>
         let column = table.column(name)?;
         let keys: Vec<String> = order.iter().map(|level| label_key(level)).collect();
         let repeats = (1..keys.len()).any(|at| keys[..at].contains(&keys[at]));
-        Error::check_setting(
-            &format!("order.{name}"),
-            order.join(", "),
-            !repeats,
-            "distinct levels",
-        )?;
+        let key = format!("order.{name}");
+        Error::check_setting(&key, order.join(", "), !repeats, "distinct levels")?;
         let cells = column.to_categories();
         let rank = |level: &String| keys.iter().position(|key| *key == label_key(level));
         let ranks: Vec<Option<usize>> = cells.levels().iter().map(rank).collect();

@@ -41,17 +41,11 @@ pub(super) fn read(table: &Table, name: &str, event: Option<&Code>) -> Result<(V
             )));
         }
         [a, b, third, ..] => {
+            let [a, b] = [a, b].map(|class| format!("`{}` ({} rows)", class.label, class.rows));
+            let (count, row, other) = (classes.len(), third.first_row, third.label);
             return Err(refuse(format!(
-                "has {} values but must have two: besides `{}` ({} rows) and `{}` ({} rows), row \
-                 {} has `{}`; correct the other values, declare them missing, or derive a yes/no \
-                 outcome",
-                classes.len(),
-                a.label,
-                a.rows,
-                b.label,
-                b.rows,
-                third.first_row,
-                third.label
+                "has {count} values but must have two: besides {a} and {b}, row {row} has `{other}`; \
+                 correct the other values, declare them missing, or derive a yes/no outcome"
             )));
         }
     };

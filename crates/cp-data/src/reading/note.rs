@@ -24,23 +24,10 @@ impl Note {
     /// units, encodings, names of sheets and columns, and row numbers stay.
     pub fn publishable(&self) -> Note {
         use ReadRule::*;
-        let is_general = matches!(
-            self.rule,
-            Encoding
-                | Sheet
-                | TitleRows
-                | EmptyRows
-                | SkippedRows
-                | RepeatedHeader
-                | DashedRow
-                | EmptyColumns
-                | Unnamed
-                | Renamed
-                | Missing
-                | MissingCode
-                | UnusedMissingCode
-                | Unit
-        );
+        let rows = [TitleRows, EmptyRows, SkippedRows, RepeatedHeader, DashedRow];
+        let names = [Encoding, Sheet, EmptyColumns, Unnamed, Renamed, Unit];
+        let codes = [Missing, MissingCode, UnusedMissingCode];
+        let is_general = [&rows[..], &names, &codes].concat().contains(&self.rule);
         let example = if is_general { self.example.clone() } else { String::new() };
         Note { example, ..self.clone() }
     }

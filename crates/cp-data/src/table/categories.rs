@@ -101,11 +101,8 @@ impl Categories {
                 levels.len() - 1
             })
         };
-        let codes: Vec<_> = self
-            .codes()
-            .enumerate()
-            .map(|(i, code)| code.or_else(|| label(i).map(&mut code_of)))
-            .collect();
+        let fill = |(i, code): (usize, Option<usize>)| code.or_else(|| label(i).map(&mut code_of));
+        let codes: Vec<_> = self.codes().enumerate().map(fill).collect();
         Categories::new(levels, codes)
     }
 

@@ -20,11 +20,8 @@ pub fn read(path: &Path, settings: &Settings) -> Result<Grid> {
     let encoding = encoding_named(match &settings.options.encoding {
         Some(name) => name,
         None => {
-            csv_nose::detect_encoding(&sample::cells_beyond_ascii(BufReader::with_capacity(
-                sample::BYTES,
-                &file,
-            ))?)
-            .name
+            let reader = BufReader::with_capacity(sample::BYTES, &file);
+            csv_nose::detect_encoding(&sample::cells_beyond_ascii(reader)?).name
         }
     })?;
     file.rewind()?;

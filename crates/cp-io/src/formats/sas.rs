@@ -97,10 +97,8 @@ pub fn read_transport(path: &Path, settings: &Settings) -> Result<Grid> {
         let wanted = grid.as_mut().filter(|cases| cases.count == 0);
         names.push(format!("`{name}`"));
         if let Some(cases) = wanted {
-            let units: Vec<_> = variables
-                .iter()
-                .map(|v| date_units(cases, v.full_name(), v.full_format()))
-                .collect();
+            let units = variables.iter().map(|v| date_units(cases, v.full_name(), v.full_format()));
+            let units: Vec<_> = units.collect();
             while let Some(record) = data.next_record().map_err(damaged)? {
                 cases.push(record.iter().zip(&units).map(|(value, &units)| match value {
                     XportValue::Character(text) => Cell::text(text),

@@ -80,10 +80,8 @@ fn cells<'a>(array: &'a dyn Array, codes: &[MissingSpec]) -> Result<Vec<(Cell<'a
                 .iter()
                 .any(|c| matches!(c, MissingSpec::StringValue(c) if c.trim() == text.trim()))
         };
-        texts
-            .iter()
-            .map(|t| t.map_or((Cell::EMPTY, false), |t| (Cell::text(t), is_code(t))))
-            .collect()
+        let cell = |text| (Cell::text(text), is_code(text));
+        texts.iter().map(|text| text.map_or((Cell::EMPTY, false), cell)).collect()
     } else {
         return Err(damaged(format!("a variable has the type {}", array.data_type())));
     })

@@ -23,10 +23,8 @@ pub fn read(path: &Path, settings: &Settings) -> Result<Grid> {
             .map_err(damaged)?;
     characteristics.skip_to_end().map_err(damaged)?;
     // Long strings are stored after the records that refer to them.
-    let mut strings = characteristics
-        .into_record_reader()
-        .and_then(|r| r.seek_long_strings())
-        .map_err(damaged)?;
+    let records = characteristics.into_record_reader().map_err(damaged)?;
+    let mut strings = records.seek_long_strings().map_err(damaged)?;
     let mut long_strings = LongStringTable::for_reading();
     strings.read_remaining_into(&mut long_strings).map_err(damaged)?;
     let mut records = strings.seek_records().map_err(damaged)?;
@@ -35,10 +33,9 @@ pub fn read(path: &Path, settings: &Settings) -> Result<Grid> {
     let mut cases = Cases::new(variables.iter().map(|variable| variable.name()), settings)?;
     // A minus after the percent sign only aligns the display to the left.
     let kind = |format: &str| TemporalKind::from_format(&format.replacen("%-", "%", 1));
-    let times: Vec<_> = variables
-        .iter()
-        .map(|v| kind(v.format()).filter(|_| !cases.wants_stored(v.name())))
-        .collect();
+    let times =
+        variables.iter().map(|v| kind(v.format()).filter(|_| !cases.wants_stored(v.name())));
+    let times: Vec<_> = times.collect();
     while let Some(record) = records.read_record().map_err(damaged)? {
         cases.push(record.values().iter().zip(&times).map(|(value, time)| match value {
             Value::String(text) => Cell::text(text),

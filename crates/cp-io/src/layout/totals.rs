@@ -15,10 +15,8 @@ const LABELS: [&str; 9] =
 /// Refuses a grid that ends with a summary of its rows.
 pub fn check(grid: &Grid, options: &ReadOptions) -> Result<()> {
     for index in grid.rows.len().saturating_sub(LAST_ROWS).max(1)..grid.rows.len() {
-        let first = grid
-            .columns
-            .iter()
-            .find(|column| column.values.get(index).is_some_and(|x| !x.is_nan()));
+        let has_number = |values: &[f64]| values.get(index).is_some_and(|x| !x.is_nan());
+        let first = grid.columns.iter().find(|column| has_number(&column.values));
         // `Total` that recurs in its column is a level, such as a kind of gastrectomy.
         let label = first.filter(|column| !options.categorical.contains(&column.name));
         let label = label.and_then(|column| column.text_at(index)).filter(|(text, seen)| {

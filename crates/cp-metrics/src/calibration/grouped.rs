@@ -130,12 +130,8 @@ impl GroupedCalibration {
             return Err(Error::ZeroVariance("a group whose risks are all 0 or all 1"));
         }
         let (groups, spent) = (self.groups.len(), 2 * usize::from(fitted_on_these_rows));
-        cp_core::Error::check_setting(
-            "groups",
-            groups,
-            groups > spent,
-            "at least 3 for this test",
-        )?;
+        let expected = "at least 3 for this test";
+        cp_core::Error::check_setting("groups", groups, groups > spent, expected)?;
         let df = groups - spent;
         Ok(CalibrationTest {
             statistic,

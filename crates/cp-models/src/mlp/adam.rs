@@ -31,21 +31,18 @@ impl Parameters {
         let flush = |x: f32, least: f32| if x.abs() < least { 0.0 } else { x };
         let Parameters { values, gradient, moments: [means, squares] } = self;
         let [values, gradient, means, squares] = [values, gradient, means, squares].map(cells);
-        vectorised(
-            #[inline(always)]
-            || {
-                let moments = means.iter_mut().zip(squares);
-                for ((value, gradient), (mean, square)) in
-                    values.iter_mut().zip(&*gradient).zip(moments)
-                {
-                    let gradient = flush(gradient + penalty * *value, 1e-15);
-                    *mean = flush(DECAYS[0] * *mean + (1.0 - DECAYS[0]) * gradient, 1e-30);
-                    *square =
-                        flush(DECAYS[1] * *square + (1.0 - DECAYS[1]) * gradient * gradient, 1e-30);
-                    *value = flush(*value - size * *mean / (square.sqrt() + EPSILON), 1e-10);
-                }
-            },
-        );
+        vectorised!(|| {
+            let moments = means.iter_mut().zip(squares);
+            for ((value, gradient), (mean, square)) in
+                values.iter_mut().zip(&*gradient).zip(moments)
+            {
+                let gradient = flush(gradient + penalty * *value, 1e-15);
+                *mean = flush(DECAYS[0] * *mean + (1.0 - DECAYS[0]) * gradient, 1e-30);
+                *square =
+                    flush(DECAYS[1] * *square + (1.0 - DECAYS[1]) * gradient * gradient, 1e-30);
+                *value = flush(*value - size * *mean / (square.sqrt() + EPSILON), 1e-10);
+            }
+        },);
     }
 }
 

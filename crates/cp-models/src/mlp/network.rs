@@ -141,15 +141,12 @@ impl<'a> Network<'a> {
 /// Rectifies the outputs and silences a share of them, raising the rest to keep their mean.
 fn activate(outputs: &mut [f32], dropout: f64, seed: Seed) {
     let (cut, boost) = ((dropout * u64::MAX as f64) as u64, (1.0 / (1.0 - dropout)) as f32);
-    vectorised(
-        #[inline(always)]
-        || {
-            for (i, output) in outputs.iter_mut().enumerate() {
-                let kept = (*output > 0.0) & (seed.hash(i as u64) >= cut);
-                *output = if kept { *output * boost } else { 0.0 };
-            }
-        },
-    );
+    vectorised!(|| {
+        for (i, output) in outputs.iter_mut().enumerate() {
+            let kept = (*output > 0.0) & (seed.hash(i as u64) >= cut);
+            *output = if kept { *output * boost } else { 0.0 };
+        }
+    },);
 }
 
 #[cfg(test)]

@@ -97,8 +97,6 @@ impl ElasticNet {
 fn checked(lambdas: &[f64]) -> Result<Vec<f64>> {
     let valid = !lambdas.is_empty() && lambdas.is_sorted_by(|a, b| a > b);
     cp_core::Error::check_setting("lambdas", format!("{lambdas:?}"), valid, "a decreasing list")?;
-    lambdas
-        .iter()
-        .map(|&lambda| cp_core::Error::check_positive("lambda", lambda).map(|()| lambda))
-        .collect()
+    lambdas.iter().try_for_each(|&lambda| cp_core::Error::check_positive("lambda", lambda))?;
+    Ok(lambdas.to_vec())
 }

@@ -104,10 +104,10 @@ impl Quadratic {
             }
             for k in (0..end).step_by(2) {
                 let pair = [k, (k + 1).min(end - 1)];
-                let products = vectorised(
-                    #[inline(always)]
-                    || Column::paired_dots(pair.map(|k| &columns[self.working[k]]), panel),
-                );
+                let products = vectorised!(|| Column::paired_dots(
+                    pair.map(|k| &columns[self.working[k]]),
+                    panel
+                ),);
                 for (k, products) in pair.into_iter().zip(products) {
                     for (l, product) in (start..end).zip(products) {
                         (matrix[k][l], matrix[l][k]) = (product, product);

@@ -102,10 +102,8 @@ impl Solver {
             }
             self.check_waiting(lambda);
             if !self.admit(lambda) {
-                let solution = vectorised(
-                    #[inline(always)]
-                    || self.quadratic.predict(&self.design.columns, &self.at, step),
-                );
+                let solution =
+                    vectorised!(|| self.quadratic.predict(&self.design.columns, &self.at, step),);
                 self.trail.drain(..self.trail.len().saturating_sub(2));
                 self.trail.push((lambda, solution.clone()));
                 return Ok(solution);
@@ -116,10 +114,7 @@ impl Solver {
 
     fn step(&self, from: &Solution, penalty: Penalty, tolerance: f64) -> Step {
         let columns = &self.design.columns;
-        vectorised(
-            #[inline(always)]
-            || self.quadratic.minimise(columns, from, (penalty, &self.factors), tolerance),
-        )
+        vectorised!(|| self.quadratic.minimise(columns, from, (penalty, &self.factors), tolerance),)
     }
 
     /// The parabola through the last three solutions and their gradients, continued to `lambda` on
@@ -190,40 +185,32 @@ impl Solver {
     fn evaluate(&mut self) {
         let Design { columns, y, weights, .. } = &*self.design;
         let mut losses = Aligned::filled(0.0, y.len());
-        self.at.loss = vectorised(
-            #[inline(always)]
-            || {
-                combine(columns, &self.at.coefficients, &mut losses);
-                let outputs = losses.iter_mut().zip(&mut *self.residuals).zip(&mut self.variances);
-                for (((loss, residual), variance), (y, weight)) in
-                    outputs.zip(y.iter().zip(weights))
-                {
-                    let log_odds = *loss;
-                    let odds = decay(log_odds.abs());
-                    let likelier = 1.0 / (1.0 + odds);
-                    let (risk, excess) =
-                        if log_odds > 0.0 { (likelier, log_odds) } else { (odds * likelier, 0.0) };
-                    *loss = ln_1p(odds) + (excess - y * log_odds);
-                    *residual = weight * (risk - y);
-                    // The floor bounds a step among rows that are fitted almost perfectly.
-                    *variance = weight * (odds * likelier * likelier + 1e-9);
-                }
-                dot(&losses, weights)
-            },
-        );
+        self.at.loss = vectorised!(|| {
+            combine(columns, &self.at.coefficients, &mut losses);
+            let outputs = losses.iter_mut().zip(&mut *self.residuals).zip(&mut self.variances);
+            for (((loss, residual), variance), (y, weight)) in outputs.zip(y.iter().zip(weights)) {
+                let log_odds = *loss;
+                let odds = decay(log_odds.abs());
+                let likelier = 1.0 / (1.0 + odds);
+                let (risk, excess) =
+                    if log_odds > 0.0 { (likelier, log_odds) } else { (odds * likelier, 0.0) };
+                *loss = ln_1p(odds) + (excess - y * log_odds);
+                *residual = weight * (risk - y);
+                // The floor bounds a step among rows that are fitted almost perfectly.
+                *variance = weight * (odds * likelier * likelier + 1e-9);
+            }
+            dot(&losses, weights)
+        },);
     }
 
     /// Updates the gradient of the working columns from the `first`.
     fn differentiate(&mut self, first: usize) {
-        vectorised(
-            #[inline(always)]
-            || {
-                // Backwards, to begin with the columns that `evaluate` left in cache.
-                for &j in self.quadratic.working[first..].iter().rev() {
-                    self.at.gradient[j] = self.design.columns[j].dot(&self.residuals);
-                }
-            },
-        );
+        vectorised!(|| {
+            // Backwards, to begin with the columns that `evaluate` left in cache.
+            for &j in self.quadratic.working[first..].iter().rev() {
+                self.at.gradient[j] = self.design.columns[j].dot(&self.residuals);
+            }
+        },);
     }
 
     /// Updates the gradient of each waiting column that might not stay at 0 under `lambda`.
@@ -236,20 +223,15 @@ impl Solver {
         before.iter_mut().zip(now).for_each(|(before, now)| *before = now - multiple * *before);
         let remainder = dot(before, before).sqrt();
         before.copy_from_slice(now);
-        vectorised(
-            #[inline(always)]
-            || {
-                for &j in &self.waiting {
-                    let (gradient, (length, doubt)) =
-                        (&mut self.at.gradient[j], &mut self.doubts[j]);
-                    (*gradient, *doubt) =
-                        (multiple * *gradient, multiple.abs() * *doubt + remainder);
-                    if gradient.abs() + *length * *doubt >= self.alpha * lambda * self.factors[j] {
-                        (*gradient, *doubt) = (self.design.columns[j].dot(now), 0.0);
-                    }
+        vectorised!(|| {
+            for &j in &self.waiting {
+                let (gradient, (length, doubt)) = (&mut self.at.gradient[j], &mut self.doubts[j]);
+                (*gradient, *doubt) = (multiple * *gradient, multiple.abs() * *doubt + remainder);
+                if gradient.abs() + *length * *doubt >= self.alpha * lambda * self.factors[j] {
+                    (*gradient, *doubt) = (self.design.columns[j].dot(now), 0.0);
                 }
-            },
-        );
+            }
+        },);
     }
 
     /// Rebuilds the Hessian where the loss was last evaluated.

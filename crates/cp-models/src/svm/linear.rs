@@ -67,10 +67,9 @@ pub(super) fn solve(x: ArrayView2<f64>, limits: &[f64], tolerance: f64) -> Resul
         let zeros = Array1::zeros(rows.len());
         let (_, d_alpha, d_surplus, d_hinge, length) = step(&zeros, &zeros)?;
         let target = &costs * gap * (1.0 - length).powi(2);
-        let (d_plane, d_alpha, d_surplus, d_hinge, length) = step(
-            &(&target - &d_alpha * d_surplus * length),
-            &(&target + &d_alpha * d_hinge * length),
-        )?;
+        let for_surplus = &target - &d_alpha * d_surplus * length;
+        let for_hinge = &target + &d_alpha * d_hinge * length;
+        let (d_plane, d_alpha, d_surplus, d_hinge, length) = step(&for_surplus, &for_hinge)?;
         plane.scaled_add(length, &d_plane);
         alpha.scaled_add(length, &d_alpha);
         spare.scaled_add(-length, &d_alpha);

@@ -77,16 +77,13 @@ impl SupportVectors {
         let points = Points::new(self.rows.view(), self.gamma);
         let decide = |i: usize| {
             let row = x.row(i).to_vec();
-            vectorised(
-                #[inline(always)]
-                || {
-                    let mut sum = self.intercept;
-                    for (block, multipliers) in self.multipliers.chunks(BLOCK).enumerate() {
-                        sum += dot(multipliers, &points.compare(block, &row)[..multipliers.len()]);
-                    }
-                    sum
-                },
-            )
+            vectorised!(|| {
+                let mut sum = self.intercept;
+                for (block, multipliers) in self.multipliers.chunks(BLOCK).enumerate() {
+                    sum += dot(multipliers, &points.compare(block, &row)[..multipliers.len()]);
+                }
+                sum
+            },)
         };
         let decisions: Vec<f64> =
             (0..x.nrows()).into_par_iter().with_min_len(64).map(decide).collect();

@@ -34,10 +34,7 @@ impl<'a> Smo<'a> {
     }
 
     pub fn solve(&mut self, limits: &[f64]) -> Result<Machine> {
-        vectorised(
-            #[inline(always)]
-            || self.optimise(limits),
-        )
+        vectorised!(|| self.optimise(limits),)
     }
 
     #[inline(always)]

@@ -35,11 +35,8 @@ impl Scores {
 
     /// 1 for each row that is called positive, and 0 for the rest.
     pub fn calls(&self) -> Vec<f64> {
-        self.values
-            .iter()
-            .zip(&self.thresholds)
-            .map(|(value, threshold)| f64::from(value >= threshold))
-            .collect()
+        let is_positive = |(value, threshold)| f64::from(value >= threshold);
+        self.values.iter().zip(&self.thresholds).map(is_positive).collect()
     }
 
     fn take(&self, rows: &[usize]) -> Scores {
@@ -119,10 +116,7 @@ impl Scored {
             |values: &[usize], first: usize| values.iter().map(|&n| (n + first) as f64).collect();
         let mut columns = vec![
             Column::numeric("row", numbers(self.rows.predictors().row_numbers(), 0)),
-            Column::numeric(
-                "outcome",
-                self.rows.outcome().iter().map(|&event| f64::from(event)).collect(),
-            ),
+            Column::numeric("outcome", self.rows.outcome().iter().map(|&y| y.into()).collect()),
         ];
         for (repeat, round) in self.rounds.iter().enumerate() {
             let suffix = if repeat == 0 { String::new() } else { format!("_{}", repeat + 1) };
@@ -130,12 +124,8 @@ impl Scored {
             columns.push(Column::numeric(&format!("fold{suffix}"), numbers(&round.folds, 1)));
             columns.push(Column::numeric(&format!("{}{suffix}", heading(*output)), values.clone()));
         }
-        let others = self
-            .names
-            .iter()
-            .zip(&self.rounds[0].models)
-            .enumerate()
-            .filter(|(at, _)| *at != self.headline);
+        let models = self.names.iter().zip(&self.rounds[0].models);
+        let others = models.enumerate().filter(|(at, _)| *at != self.headline);
         columns.extend(others.map(|(_, (name, scores))| {
             Column::numeric(&format!("model: {name}"), scores.values.clone())
         }));

@@ -32,11 +32,9 @@ impl Coding {
                 Some(levels) => {
                     let codes: HashMap<&str, u32> =
                         levels.iter().map(String::as_str).zip(0..).collect();
-                    column
-                        .categories()?
-                        .labels()
-                        .map(|label| label.map_or(f64::NAN, |label| codes[label].into()))
-                        .collect()
+                    let code =
+                        |label: Option<&str>| label.map_or(f64::NAN, |label| codes[label].into());
+                    column.categories()?.labels().map(code).collect()
                 }
             };
             cells.assign(&ndarray::aview1(&numbers));
@@ -52,10 +50,8 @@ impl Coding {
                     Some(levels) => {
                         let codes =
                             cells.iter().map(|&code| (!code.is_nan()).then_some(code as usize));
-                        Column::new(
-                            name,
-                            Values::Categorical(Categories::new(levels.clone(), codes)),
-                        )
+                        let cells = Categories::new(levels.clone(), codes);
+                        Column::new(name, Values::Categorical(cells))
                     }
                 }
             };

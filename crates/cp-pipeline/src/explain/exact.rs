@@ -72,23 +72,13 @@ impl Exact {
                 let name = if encoded { feature.name } else { feature.variable };
                 *positions.entry(name).or_insert_with_key(|name| {
                     // A column that a step or the encoder made is shown as the model sees it.
-                    columns.push(
-                        table
-                            .get(name)
-                            .cloned()
-                            .unwrap_or_else(|| Column::numeric(name, x.column(j).to_vec())),
-                    );
+                    let encoded = || Column::numeric(name, x.column(j).to_vec());
+                    columns.push(table.get(name).cloned().unwrap_or_else(encoded));
                     columns.len() - 1
                 })
             };
-            let places: Vec<usize> = pipeline
-                .preparation
-                .encoder
-                .features()
-                .into_iter()
-                .enumerate()
-                .map(place)
-                .collect();
+            let features = pipeline.preparation.encoder.features();
+            let places: Vec<usize> = features.into_iter().enumerate().map(place).collect();
             parts.push((weight, member.values(x.view())?, places));
         }
         let values = Array2::zeros((table.rows(), columns.len()));

@@ -60,10 +60,7 @@ impl Combination {
 
     pub fn combine(&self, members: &[&[f64]]) -> Vec<f64> {
         let mean = |row: usize| {
-            let terms = members
-                .iter()
-                .enumerate()
-                .map(|(member, predictions)| self.term(member, predictions[row]));
+            let terms = (0..members.len()).map(|member| self.term(member, members[member][row]));
             terms.zip(self.weights()).map(|(term, weight)| weight * term).sum()
         };
         (0..members[0].len()).map(|row| self.finish(mean(row))).collect()

@@ -31,17 +31,10 @@ pub(super) fn read(bytes: &[u8], levels: &GivenLevels) -> Result<SavedModel> {
     let Imported { library, ensemble, mut columns, event, missing, mut notes } = imported;
     check_size(&columns)?;
     let ensemble = codes_as_levels(ensemble, &mut columns)?;
-    notes.insert(
-        0,
-        match &event {
-            Some(event) => format!("The risk is that of the class `{}`.", excerpt(event)),
-            None => {
-                "The risk is that of the class coded 1 in training. The file does not name it; of \
-                 two labels, it is the one that sorts last."
-                    .into()
-            }
-        },
-    );
+    let unnamed = "coded 1 in training. The file does not name it; of two labels, it is the one that \
+                   sorts last";
+    let class = event.as_ref().map_or(unnamed.into(), |event| format!("`{}`", excerpt(event)));
+    notes.insert(0, format!("The risk is that of the class {class}."));
 
     let missing = missing.map_or(Vec::new(), |code| missing_entries(code, &columns));
     let names: Vec<String> = columns.iter().map(|column| column.name.clone()).collect();

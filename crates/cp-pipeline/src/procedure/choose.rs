@@ -32,18 +32,13 @@ impl Procedure {
             }
             Choice::Best => {
                 let metric = if applies(inner.metric, output) { inner.metric } else { Metric::Auc };
-                let values: Vec<_> = candidates
-                    .iter()
-                    .map(|c| inner.values(metric, c.output, &c.out_of_fold))
-                    .collect();
+                let by_fold = |c: &TunedCandidate| inner.values(metric, c.output, &c.out_of_fold);
+                let values: Vec<_> = candidates.iter().map(by_fold).collect();
                 let badness = |position: usize| loss(metric, mean(&values[position]));
                 first_best(&badness).map(|best| {
                     let ties = |&position: &usize| {
-                        let gaps: Vec<f64> = values[position]
-                            .iter()
-                            .zip(&values[best])
-                            .map(|(a, b)| a - b)
-                            .collect();
+                        let pairs = values[position].iter().zip(&values[best]);
+                        let gaps: Vec<f64> = pairs.map(|(a, b)| a - b).collect();
                         badness(position) - badness(best)
                             <= TIE * sd(&gaps) / (gaps.len() as f64).sqrt()
                     };

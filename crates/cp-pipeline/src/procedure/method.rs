@@ -61,10 +61,8 @@ impl Method {
         let Some(space) = &self.candidate.space else {
             return Ok(Tuner::new(&self.search, &Space::new(), Seed(0)).map(drop)?);
         };
-        Tuner::new(&self.search, space, Seed(0))?
-            .ask()
-            .iter()
-            .try_for_each(|trial| Ok(self.learner.check(trial)?))
+        let trials = Tuner::new(&self.search, space, Seed(0))?.ask();
+        trials.iter().try_for_each(|trial| Ok(self.learner.check(trial)?))
     }
 
     /// The ranges to search on training rows of this size.

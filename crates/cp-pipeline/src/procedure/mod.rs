@@ -125,10 +125,8 @@ impl Procedure {
     /// The position of the candidate with this name.
     pub fn position(&self, name: &str) -> Result<usize> {
         let names = self.names();
-        names
-            .iter()
-            .position(|&known| known == name)
-            .ok_or_else(|| Error::unknown("model", name, names))
+        let position = names.iter().position(|&known| known == name);
+        position.ok_or_else(|| Error::unknown("model", name, names))
     }
 
     /// Fits the steps that all models share.
@@ -151,11 +149,8 @@ impl Procedure {
         let pipelines =
             self.methods.par_iter().zip(&tuned).enumerate().map(fit).collect::<Result<Vec<_>>>()?;
         let assemble = |candidate: &TunedCandidate| {
-            let members = candidate
-                .members
-                .iter()
-                .map(|&member| pipelines[member].clone())
-                .collect::<Option<_>>()?;
+            let fitted = |&member: &usize| pipelines[member].clone();
+            let members = candidate.members.iter().map(fitted).collect::<Option<_>>()?;
             Some(Predictor { members, combination: candidate.combination.clone(), update: None })
         };
         let predictors = candidates.iter().map(assemble).collect();

@@ -25,10 +25,8 @@ pub(super) fn members(vote: &Vote, methods: &[Method]) -> Result<Vec<usize>> {
             .ok_or_else(|| Error::unknown("model", name, names()))?;
         let usable =
             vote.kind == VoteKind::Hard || methods[position].learner.output() == Output::Risk;
-        Error::require(
-            usable,
-            format_args!("`{name}` gives no risks, so it can only join a hard vote"),
-        )?;
+        let fault = format_args!("`{name}` gives no risks, so it can only join a hard vote");
+        Error::require(usable, fault)?;
         Ok(position)
     };
     vote.members.iter().map(find).collect()

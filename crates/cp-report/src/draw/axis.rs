@@ -112,11 +112,8 @@ impl Axis {
         }
         canvas.line(&[(0.0, bottom), (width, bottom)], Pen::AXIS);
         let title = Text::wrapped(&self.title, width + 40.0, 3);
-        canvas.text(
-            (width / 2.0, canvas.far_corner().1 + 5.0 + title.height() / 2.0),
-            Anchor::Middle,
-            &title,
-        );
+        let below = canvas.far_corner().1 + 5.0 + title.height() / 2.0;
+        canvas.text((width / 2.0, below), Anchor::Middle, &title);
     }
 }
 

@@ -52,10 +52,8 @@ impl Colour {
     /// Blue at 0 to red at 1, never pale, for dots.
     pub(crate) fn low_to_high(share: f64) -> Colour {
         const MIDDLE: Colour = Colour(0xb0, 0x8f, 0xc0);
-        MIDDLE.towards(
-            if share < 0.5 { Colour::BLUE } else { Colour::RED },
-            (2.0 * share - 1.0).abs(),
-        )
+        let end = if share < 0.5 { Colour::BLUE } else { Colour::RED };
+        MIDDLE.towards(end, (2.0 * share - 1.0).abs())
     }
 
     /// The text colour that reads best on this one.

@@ -49,18 +49,12 @@ impl Canvas {
         let y = |share: f64| at.1 + height * (1.0 - share);
         for step in 0..STEPS {
             let share = |offset: f64| (f64::from(step) + offset) / f64::from(STEPS);
-            self.rectangle(
-                (at.0, y(share(0.0))),
-                (at.0 + 12.0, y(share(1.0)) - 0.5),
-                colour(share(0.5)),
-            );
+            let (from, to) = ((at.0, y(share(0.0))), (at.0 + 12.0, y(share(1.0)) - 0.5));
+            self.rectangle(from, to, colour(share(0.5)));
         }
         for (i, label) in labels.iter().enumerate() {
-            self.text(
-                (at.0 + 17.0, y(i as f64 / (labels.len() - 1) as f64)),
-                Anchor::Start,
-                &Text::new(label),
-            );
+            let level = y(i as f64 / (labels.len() - 1) as f64);
+            self.text((at.0 + 17.0, level), Anchor::Start, &Text::new(label));
         }
         let title = Text::new(title).turned(90.0);
         self.text((self.far_corner().0 + 10.0, y(0.5)), Anchor::Middle, &title);

@@ -37,10 +37,8 @@ impl Plot {
 
     /// Where a data point is drawn; one outside the axes moves to their edge.
     pub fn at(&self, (x, y): Point) -> Point {
-        (
-            self.size.0 * self.x.share(x).clamp(0.0, 1.0),
-            self.size.1 * (1.0 - self.y.share(y).clamp(0.0, 1.0)),
-        )
+        let (across, up) = (self.x.share(x).clamp(0.0, 1.0), self.y.share(y).clamp(0.0, 1.0));
+        (self.size.0 * across, self.size.1 * (1.0 - up))
     }
 
     /// A line, broken where it leaves the vertical axis's range.

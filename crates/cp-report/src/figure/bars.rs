@@ -77,11 +77,8 @@ pub fn forest_plot(
             [(lower < rows.axis.low, 0.0, 7.0), (upper > rows.axis.high, Rows::WIDTH, -7.0)]
         {
             if beyond {
-                rows.canvas.polygon(
-                    &[(x, y), (x + back, y - 4.0), (x + back, y + 4.0)],
-                    *colour,
-                    1.0,
-                );
+                let arrowhead = [(x, y), (x + back, y - 4.0), (x + back, y + 4.0)];
+                rows.canvas.polygon(&arrowhead, *colour, 1.0);
             }
         }
         if (rows.axis.low..=rows.axis.high).contains(&estimate) {

@@ -29,12 +29,8 @@ pub fn flow(rows: usize, steps: &[FlowStep], sets: &[String]) -> Figure {
         let branch = (y + 12.0 + below) / 2.0;
         arrow(&mut canvas, (middle, branch), (middle + 50.0, branch));
         arrow(&mut canvas, (middle, y), (middle, below + 12.0));
-        y = boxed(
-            &mut canvas,
-            (0.0, below + 12.0),
-            WIDTH,
-            &format!("{} remaining", number::count(left)),
-        );
+        let remaining = format!("{} remaining", number::count(left));
+        y = boxed(&mut canvas, (0.0, below + 12.0), WIDTH, &remaining);
     }
     let width = if sets.len() > 2 { 160.0 } else { WIDTH };
     for (i, set) in sets.iter().enumerate() {

@@ -78,11 +78,8 @@ fn grid(
     for (j, label) in labels.into_iter().enumerate() {
         let (x, y) = ((j as f64 + 0.5) * width, rows.len() as f64 * height);
         if crowded {
-            canvas.text(
-                (x, y + 7.0),
-                Anchor::End,
-                &label.turned(if lines > 1 { 50.0 } else { 90.0 }),
-            );
+            let degrees = if lines > 1 { 50.0 } else { 90.0 };
+            canvas.text((x, y + 7.0), Anchor::End, &label.turned(degrees));
         } else {
             canvas.text((x, y + 14.0), Anchor::Middle, &label);
         }

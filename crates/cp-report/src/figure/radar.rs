@@ -16,11 +16,8 @@ pub fn radar(metrics: &[&str], models: &[Series<Vec<f64>>]) -> Figure {
         (RADIUS * (1.0 + value * sin), RADIUS * (1.0 - value * cos))
     };
     let ring = |value: &dyn Fn(usize) -> f64| -> Vec<Point> {
-        (0..metrics.len())
-            .cycle()
-            .take(metrics.len() + 1)
-            .map(|spoke| at(spoke, value(spoke)))
-            .collect()
+        let full_circle = (0..metrics.len()).cycle().take(metrics.len() + 1);
+        full_circle.map(|spoke| at(spoke, value(spoke))).collect()
     };
     let levels = [0.2, 0.4, 0.6, 0.8, 1.0];
     let mut canvas = Canvas::new();

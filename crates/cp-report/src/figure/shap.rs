@@ -63,13 +63,8 @@ pub fn beeswarm(variables: &[ShapVariable], scale: &str) -> Figure {
         }
     }
     let height = rows.bottom.clamp(110.0, 200.0);
-    rows.canvas.colour_bar(
-        (Rows::WIDTH + 16.0, 8.0),
-        height,
-        Colour::low_to_high,
-        &["Low", "High"],
-        "Value of the variable",
-    );
+    let (at, title) = ((Rows::WIDTH + 16.0, 8.0), "Value of the variable");
+    rows.canvas.colour_bar(at, height, Colour::low_to_high, &["Low", "High"], title);
     rows.canvas.legend(&legend, Rows::WIDTH + 40.0);
     rows.canvas.finish("SHAP beeswarm")
 }
@@ -115,10 +110,8 @@ fn dependence_axis(variable: &ShapVariable) -> (Axis, Vec<f64>) {
         let place = |(patient, &x): (usize, &f64)| {
             if x.is_nan() { aside + 0.08 * span * jitter(patient) } else { x }
         };
-        return (
-            axis.with_place(aside, "Missing"),
-            numbers.iter().enumerate().map(place).collect(),
-        );
+        let xs = numbers.iter().enumerate().map(place).collect();
+        return (axis.with_place(aside, "Missing"), xs);
     }
     let counts = categories.counts();
     let mut shown: Vec<usize> = (0..counts.len()).filter(|&level| counts[level] > 0).collect();
@@ -131,19 +124,13 @@ fn dependence_axis(variable: &ShapVariable) -> (Axis, Vec<f64>) {
     let slot = |code: Option<usize>| {
         code.map_or(labels.len() - 1, |code| shown.binary_search(&code).unwrap_or(shown.len()))
     };
-    let xs = categories
-        .codes()
-        .enumerate()
-        .map(|(patient, code)| slot(code) as f64 + 0.5 * jitter(patient))
-        .collect();
+    let jittered = |(patient, code)| slot(code) as f64 + 0.5 * jitter(patient);
+    let xs = categories.codes().enumerate().map(jittered).collect();
     let label = |(i, label): (usize, &Option<&str>)| {
         (i as f64, label.unwrap_or_else(|| &categories.levels()[shown[i]]).into())
     };
-    (
-        Axis::between(variable.name, -0.5, labels.len() as f64 - 0.5)
-            .with_ticks(labels.iter().enumerate().map(label)),
-        xs,
-    )
+    let axis = Axis::between(variable.name, -0.5, labels.len() as f64 - 0.5);
+    (axis.with_ticks(labels.iter().enumerate().map(label)), xs)
 }
 
 /// Each patient's shade, by the middle rank of their value; none for three or more levels.

@@ -80,16 +80,12 @@ fn waterfall_within(widths: [f64; 2], patient: &PatientShap) -> Figure {
     steps.iter().for_each(|step| totals.push(totals[totals.len() - 1] + step.shap));
     let start = format!("Baseline: {}", patient.describe(patient.base));
     let end = format!("This patient: {}", patient.describe(patient.total()));
-    let labels = [start.as_str()]
-        .into_iter()
-        .chain(steps.iter().map(|step| step.label.as_str()))
-        .chain([end.as_str()]);
+    let labels = steps.iter().map(|step| step.label.as_str());
+    let labels = [start.as_str()].into_iter().chain(labels).chain([end.as_str()]);
     let mut rows = Rows::within(widths, labels, patient.axis(totals.iter().copied()), 26.0);
     for (i, &total) in totals.iter().enumerate() {
-        rows.canvas.line(
-            &[(rows.x(total), rows.y(i)), (rows.x(total), rows.y(i + 1))],
-            Pen::solid(Colour::GREY, 1.0),
-        );
+        let connector = [(rows.x(total), rows.y(i)), (rows.x(total), rows.y(i + 1))];
+        rows.canvas.line(&connector, Pen::solid(Colour::GREY, 1.0));
     }
     for (i, step) in steps.iter().enumerate() {
         let (from, to, y) = (rows.x(totals[i]), rows.x(totals[i + 1]), rows.y(i + 1));
@@ -132,37 +128,22 @@ pub fn force(patient: &PatientShap) -> Figure {
         rows.canvas.line(&chevron[1..4], Pen::solid(Colour::WHITE, 1.5));
         let number = Text::new(&(i + 1).to_string()).bold();
         if (tip - tail).abs() > 13.0 {
-            rows.canvas.text(
-                ((tip + tail - slant / 2.0) / 2.0, y),
-                Anchor::Middle,
-                &number.clone().colour(Colour::WHITE),
-            );
+            let middle = (tip + tail - slant / 2.0) / 2.0;
+            rows.canvas.text((middle, y), Anchor::Middle, &number.clone().colour(Colour::WHITE));
         }
-        let entry = Text::wrapped(
-            &format!("{} ({})", force.label, patient.signed(force.shap)),
-            Rows::WIDTH,
-            3,
-        );
-        rows.canvas.text(
-            (0.0, list + LINE / 2.0),
-            Anchor::Start,
-            &number.colour(colour(force.shap)),
-        );
+        let entry = format!("{} ({})", force.label, patient.signed(force.shap));
+        let entry = Text::wrapped(&entry, Rows::WIDTH, 3);
+        let coloured = number.colour(colour(force.shap));
+        rows.canvas.text((0.0, list + LINE / 2.0), Anchor::Start, &coloured);
         rows.canvas.text((16.0, list + entry.height() / 2.0), Anchor::Start, &entry);
         list += entry.height() + 2.0;
     }
     let (base, here) = (rows.x(patient.base), rows.x(total));
     rows.canvas.line(&[(base, -4.0), (base, rows.bottom)], Pen::GUIDE);
-    rows.canvas.text(
-        (base, -12.0),
-        Anchor::Middle,
-        &Text::new(&format!("Baseline: {}", patient.describe(patient.base))).colour(Colour::GREY),
-    );
+    let baseline = Text::new(&format!("Baseline: {}", patient.describe(patient.base)));
+    rows.canvas.text((base, -12.0), Anchor::Middle, &baseline.colour(Colour::GREY));
     rows.canvas.line(&[(here, 0.0), (here, rows.bottom)], Pen::solid(Colour::INK, 2.0));
-    rows.canvas.text(
-        (here, -30.0),
-        Anchor::Middle,
-        &Text::new(&format!("This patient: {}", patient.describe(total))).bold(),
-    );
+    let own = Text::new(&format!("This patient: {}", patient.describe(total)));
+    rows.canvas.text((here, -30.0), Anchor::Middle, &own.bold());
     rows.canvas.finish("Force plot of one prediction")
 }

@@ -89,10 +89,7 @@ pub(super) fn section(study: &Study, sections: &[Section]) -> Section {
     let mut section = Section::new(TITLE);
     let note = "The items are paraphrased and keep their numbers. Submit the official form: Collins and \
         colleagues, BMJ 2024;385:e078378.";
-    section.main.table(
-        "Where each item is answered, and what only the author can add",
-        note,
-        table,
-    );
+    let title = "Where each item is answered, and what only the author can add";
+    section.main.table(title, note, table);
     section
 }

@@ -81,13 +81,9 @@ fn missing(study: &Study, section: &mut Section) {
     let Some(worst) = bars.first() else {
         return section.main.paragraph("No predictor has missing values.");
     };
-    section.main.paragraph(format!(
-        "Values are missing in {} of {}, most often in {} ({}).",
-        bars.len(),
-        counted(variables.len(), "predictor"),
-        worst.name,
-        percent(worst.data)
-    ));
+    let among = format!("{} of {}", bars.len(), counted(variables.len(), "predictor"));
+    let worst = format!("{} ({})", worst.name, percent(worst.data));
+    section.main.paragraph(format!("Values are missing in {among}, most often in {worst}."));
     let cut = bars.len() > MOST_VARIABLES;
     let note =
         if cut { format!("The {MOST_VARIABLES} with most are shown.") } else { String::new() };

@@ -31,11 +31,8 @@ pub(super) fn section(study: &Study) -> Section {
         for (name, value) in &shap.importance {
             table.row(Style::Plain, study.label(name), [short(*value)]);
         }
-        section.supplement.table(
-            format!("{}: importance of every variable", shap.model),
-            "",
-            table,
-        );
+        let title = format!("{}: importance of every variable", shap.model);
+        section.supplement.table(title, "", table);
     }
     let models = study.development.iter().flat_map(|development| &development.candidates);
     let own = models.filter(|model| !model.importance.is_empty()).map(|model| {

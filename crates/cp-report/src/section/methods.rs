@@ -17,11 +17,8 @@ pub(super) fn section(study: &Study) -> Section {
     text.heading("Data");
     data(study, text);
     let derived = derivations::table(&study.protocol.cohort.derive);
-    section.supplement.table(
-        "Derived columns",
-        "Each is computed row by row, before any split.",
-        derived,
-    );
+    let note = "Each is computed row by row, before any split.";
+    section.supplement.table("Derived columns", note, derived);
     if study.development.is_some() {
         text.heading("Models");
         models(study, text);
@@ -224,12 +221,8 @@ fn ranges(models: &[ModelMethod]) -> Table {
             let range = match range {
                 Range::Choice(values) => values.iter().map(value).collect::<Vec<_>>().join(", "),
                 Range::Interval { from, to, log, .. } => {
-                    format!(
-                        "{} to {}{}",
-                        short(*from),
-                        short(*to),
-                        if *log { ", log scale" } else { "" }
-                    )
+                    let scale = if *log { ", log scale" } else { "" };
+                    format!("{} to {}{scale}", short(*from), short(*to))
                 }
             };
             table.row(Style::Indented, &field(name), [range]);

@@ -38,11 +38,8 @@ pub(super) fn section(study: &Study) -> Section {
             section.part(model.adjusted).figure(title, note, [forest(study, model)]);
         }
         if found.rows != study.cohort.rows {
-            section.supplement.figure(
-                format!("{name}: participant flow"),
-                "",
-                [cohort::flow(study, found)],
-            );
+            let flow = cohort::flow(study, found);
+            section.supplement.figure(format!("{name}: participant flow"), "", [flow]);
         }
     }
     section
@@ -68,10 +65,8 @@ pub(super) fn table(
         let row =
             |events: usize, rows: usize, cells: &dyn Fn(&Predictor) -> Option<[String; 2]>| {
                 let cells = fits.iter().flat_map(|fit| fit.and_then(cells).unwrap_or_default());
-                [format!("{}/{}", count(events), count(rows))]
-                    .into_iter()
-                    .chain(cells)
-                    .collect::<Vec<_>>()
+                let size = format!("{}/{}", count(events), count(rows));
+                [size].into_iter().chain(cells).collect::<Vec<_>>()
             };
         let whole = row(variable.events, variable.rows, &|fit| {
             let per_unit = fit.odds_ratios.iter().find(|found| found.level.is_none());

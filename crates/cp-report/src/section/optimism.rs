@@ -49,11 +49,8 @@ pub(super) fn section(study: &Study) -> Section {
     let against = |y, value: fn(&PatientRange) -> f64| {
         let points: Vec<_> =
             instability.patients.iter().map(|p| (p.prediction, value(p))).collect();
-        figure::scatter(
-            &points,
-            colour,
-            &Axes { x: "Prediction of the final model", y, ..Axes::default() },
-        )
+        let axes = Axes { x: "Prediction of the final model", y, ..Axes::default() };
+        figure::scatter(&points, colour, &axes)
     };
     let panels = [
         figure::instability(&instability.patients, colour),

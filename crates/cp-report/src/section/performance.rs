@@ -92,11 +92,8 @@ fn main_tables(blocks: &mut Blocks, set: &Evaluation) {
         let threshold = tables::threshold(model.output, model.threshold);
         Some([threshold].into_iter().chain(CALLS.map(|metric| cell(model, metric))).collect())
     };
-    let table = tables::by_model(
-        &set.all,
-        ["Threshold"].into_iter().chain(CALLS.map(Metric::label)),
-        cells,
-    );
+    let columns = ["Threshold"].into_iter().chain(CALLS.map(Metric::label));
+    let table = tables::by_model(&set.all, columns, cells);
     let median = match set.kind {
         SetKind::CrossValidation => " Each fold has its own threshold; the median is shown.",
         _ => "",
@@ -175,11 +172,8 @@ pub(super) fn differences<'a>(subsets: impl IntoIterator<Item = &'a Subset>) -> 
         let cell =
             |metric| interval(difference.metrics.get(&metric).copied().unwrap_or_default(), 3);
         let p = difference.delong_p.map(|p| p_value(Some(p)));
-        table.row(
-            Style::Plain,
-            &difference.from,
-            [Auc, Brier, LogLoss].map(cell).into_iter().chain(p),
-        );
+        let cells = [Auc, Brier, LogLoss].map(cell).into_iter().chain(p);
+        table.row(Style::Plain, &difference.from, cells);
     }
     table.without_blank_columns()
 }
@@ -193,11 +187,8 @@ pub(super) fn differences_note(headline: &str) -> String {
 
 fn further_tables(blocks: &mut Blocks, set: &Evaluation) {
     let (all, title) = (&set.all, |what: &str| format!("{}: {what}", set.name));
-    blocks.table(
-        title("paired differences"),
-        differences_note(&all.headline().name),
-        differences([all]),
-    );
+    let note = differences_note(&all.headline().name);
+    blocks.table(title("paired differences"), note, differences([all]));
 
     let cells = |model: &Performance| {
         let auc = model.bootstrap_auc.map(|auc| interval(auc, 3));
@@ -218,11 +209,8 @@ fn further_tables(blocks: &mut Blocks, set: &Evaluation) {
     let note = "ECE: expected calibration error, of the risk against the share of events, or of \
         confidence against accuracy. The joint intercept is fitted together with the slope and has \
         a Wald interval; it is not calibration in the large.";
-    blocks.table(
-        title("further measures of calibration"),
-        note,
-        tables::by_model(all, columns, cells),
-    );
+    let table = tables::by_model(all, columns, cells);
+    blocks.table(title("further measures of calibration"), note, table);
 
     let cells = |model: &Performance| {
         let found = model.curves.calibration.as_ref()?;
@@ -255,41 +243,26 @@ fn further_figures(study: &Study, blocks: &mut Blocks, set: &Evaluation) {
     let (all, title) = (&set.all, |what: &str| format!("{}: {what}", set.name));
     if all.models.len() > 1 {
         let bars = [Auc, Brier, Sensitivity, Specificity].map(|metric| {
-            figure::comparison_bars(
-                &study.series(all, |m| m.metrics.get(&metric).copied()),
-                metric.label(),
-            )
+            let series = study.series(all, |m| m.metrics.get(&metric).copied());
+            figure::comparison_bars(&series, metric.label())
         });
-        blocks.figure(
-            title("comparison of the models"),
-            "Lines are 95% confidence intervals.",
-            bars,
-        );
+        let note = "Lines are 95% confidence intervals.";
+        blocks.figure(title("comparison of the models"), note, bars);
 
         let spokes = [Auc, Sensitivity, Specificity, Ppv, Npv, Accuracy, F1];
         let values =
             |model: &Performance| spokes.map(|m| model.metric(m).estimate.unwrap_or(f64::NAN));
-        let radar = figure::radar(
-            &spokes.map(Metric::label),
-            &study.series(all, |m| Some(values(m).into())),
-        );
+        let series = study.series(all, |m| Some(values(m).into()));
+        let radar = figure::radar(&spokes.map(Metric::label), &series);
         blocks.figure(title("radar chart"), "Each spoke runs from 0 at the centre to 1.", [radar]);
     }
     let curves = study.series(all, calibration_data);
     let curves = (curves.len() > 1).then(|| figure::calibration(&curves));
-    blocks.figure(
-        title("calibration of every model"),
-        format!("Lowess curves.{}", first_repeat(set)),
-        curves,
-    );
-    blocks.figure(
-        title("standardised net benefit"),
-        format!(
-            "Net benefit divided by the prevalence, so that 1 is perfect.{}",
-            first_repeat(set)
-        ),
-        decision_curve(study, all, true),
-    );
+    let note = format!("Lowess curves.{}", first_repeat(set));
+    blocks.figure(title("calibration of every model"), note, curves);
+    let note = "Net benefit divided by the prevalence, so that 1 is perfect.";
+    let note = format!("{note}{}", first_repeat(set));
+    blocks.figure(title("standardised net benefit"), note, decision_curve(study, all, true));
     let matrices = study.series(all, |model| model.confusion).into_iter();
     blocks.figure(
         title("confusion matrices"),

@@ -41,11 +41,8 @@ pub(super) fn section(study: &Study) -> Section {
             n if n > 0 && 2 * n < kept.len() => format!("All but {}", study.labels(dropped)),
             _ => study.labels(kept),
         };
-        table.row(
-            Style::Plain,
-            label,
-            [format!("{}\u{a0}of\u{a0}{}", kept.len(), candidates.len()), names],
-        );
+        let share = format!("{}\u{a0}of\u{a0}{}", kept.len(), candidates.len());
+        table.row(Style::Plain, label, [share, names]);
     }
     let note =
         "If the methods leave no variable, the one with the smallest univariable p-value is kept.";
@@ -62,12 +59,8 @@ fn details(study: &Study, section: &mut Section, evidence: &Evidence) {
         Details::Boruta(found) => boruta(study, &mut section.main, found),
         Details::Forward(found) => forward(study, &mut section.main, found),
         Details::Univariable(found) => {
-            odds_ratios::table(
-                study,
-                &mut section.supplement,
-                "Univariable screening",
-                &[("Univariable", found)],
-            );
+            let columns = [("Univariable", found)];
+            odds_ratios::table(study, &mut section.supplement, "Univariable screening", &columns);
         }
         Details::Correlation(found) => {
             let title = "Correlations before the filter";
@@ -162,11 +155,8 @@ fn rfe(blocks: &mut Blocks, found: &RfeEvidence) {
         "A random forest's mean AUC over folds, with one standard error. The plateau starts at {}.",
         fixed(found.plateau_auc, 3)
     );
-    blocks.figure(
-        "Recursive feature elimination",
-        note,
-        [figure::profile(&points, Colour::BLUE, &axes)],
-    );
+    let profile = figure::profile(&points, Colour::BLUE, &axes);
+    blocks.figure("Recursive feature elimination", note, [profile]);
 }
 
 fn boruta(study: &Study, blocks: &mut Blocks, found: &BorutaEvidence) {
@@ -193,11 +183,8 @@ fn boruta(study: &Study, blocks: &mut Blocks, found: &BorutaEvidence) {
         ("Mean shadow", &found.shadow_mean),
         ("Worst shadow", &found.shadow_min),
     ];
-    boxes.extend(
-        shadows
-            .into_iter()
-            .filter_map(|(name, values)| row(name, ("Shadow", Colour::PALE), values)),
-    );
+    let shadow = |(name, values): (_, &Vec<f64>)| row(name, ("Shadow", Colour::PALE), values);
+    boxes.extend(shadows.into_iter().filter_map(shadow));
     boxes.sort_by(by_median);
     let note = format!(
         "Quartiles and extremes over the runs, for up to {MOST_ROWS} variables. Shadows are shuffled \
@@ -212,11 +199,8 @@ fn forward(study: &Study, blocks: &mut Blocks, found: &ForwardEvidence) {
     for (number, step) in (1..).zip(&found.steps) {
         table.row(Style::Plain, study.label(&step.variable), [count(number), fixed(step.score, 3)]);
     }
-    blocks.table(
-        "Forward selection",
-        "Each row is a logistic regression on the variables so far.",
-        table,
-    );
+    let note = "Each row is a logistic regression on the variables so far.";
+    blocks.table("Forward selection", note, table);
 }
 
 fn frequencies(study: &Study, blocks: &mut Blocks) {

@@ -37,11 +37,8 @@ fn subgroups(study: &Study, section: &mut Section, set: &Evaluation, main: bool)
     let note = format!("For {name}, at the same threshold in every subgroup. {INTERVALS}");
     section.part(main).table(format!("{}: performance by subgroup", set.name), note, table);
     let forest = (!lines.is_empty()).then(|| tables::forest(Auc, &lines));
-    section.part(main).figure(
-        format!("{}: AUC by subgroup", set.name),
-        format!("For {name}."),
-        forest,
-    );
+    let title = format!("{}: AUC by subgroup", set.name);
+    section.part(main).figure(title, format!("For {name}."), forest);
 
     for (column, levels) in set.subgroups.iter().filter(|(_, levels)| levels.len() <= MOST_PLOTS) {
         let label = study.label(column);

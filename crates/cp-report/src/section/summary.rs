@@ -53,13 +53,8 @@ pub(super) fn section(study: &Study) -> Section {
 /// The final model on a set other than the headline's.
 fn further(study: &Study, set: &Evaluation) -> String {
     let metric = |metric| interval(set.all.headline().metric(metric), 2);
-    let auc = format!(
-        "{} ({} {}): AUC {}",
-        set.name,
-        count(set.all.rows),
-        study.rows(),
-        metric(Metric::Auc)
-    );
+    let size = format!("{} {}", count(set.all.rows), study.rows());
+    let auc = format!("{} ({size}): AUC {}", set.name, metric(Metric::Auc));
     match set.all.headline().output {
         Output::Risk => format!(
             "{auc}, calibration intercept {} and slope {}.",

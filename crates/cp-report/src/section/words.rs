@@ -71,8 +71,7 @@ pub(super) fn value(setting: &Value) -> String {
 
 /// Settings as a list of names and values.
 pub(super) fn pairs<'a>(fields: impl Iterator<Item = (&'a String, &'a Value)>) -> String {
-    fields
-        .map(|(name, setting)| format!("{}\u{a0}=\u{a0}{}", field(name), value(setting)))
-        .collect::<Vec<_>>()
-        .join(", ")
+    let entry =
+        |(name, setting): (&String, _)| format!("{}\u{a0}=\u{a0}{}", field(name), value(setting));
+    fields.map(entry).collect::<Vec<_>>().join(", ")
 }

@@ -91,11 +91,8 @@ fn numbers(blocks: &Blocks) -> String {
     let range = |kind: &str| {
         let mut numbers = blocks.captions().filter_map(|caption| caption.number.strip_prefix(kind));
         let first = numbers.next()?;
-        Some(
-            numbers
-                .last()
-                .map_or(format!("{kind}{first}"), |last| format!("{kind}s{first} to{last}")),
-        )
+        let range = numbers.last().map(|last| format!("{kind}s{first} to{last}"));
+        Some(range.unwrap_or(format!("{kind}{first}")))
     };
     ["Table", "Figure"].into_iter().filter_map(range).collect::<Vec<_>>().join(" and ")
 }

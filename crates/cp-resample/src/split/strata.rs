@@ -26,11 +26,8 @@ pub(super) struct Patient {
 impl Strata {
     /// Gathers rows with equal `patients` numbers; without them each row is its own patient.
     pub fn new(outcome: &[bool], patients: Option<&[u32]>) -> Result<Strata> {
-        cp_core::Error::check_length(
-            "patient numbers",
-            outcome.len(),
-            patients.map_or(outcome.len(), <[u32]>::len),
-        )?;
+        let numbered = patients.map_or(outcome.len(), <[u32]>::len);
+        cp_core::Error::check_length("patient numbers", outcome.len(), numbered)?;
         Ok(Strata::gather(outcome, patients))
     }
 

@@ -191,10 +191,8 @@ impl Boruta {
             Forest { trees, max_depth, min_split_rows: 2, smoothing: 0.0, ..Forest::default() };
         let importance = forest.permutation_importance(&design.with_matrix(x, &columns)?, seed)?;
         let mut scores = importance.iter().map(|column| column.z);
-        Ok(groups
-            .iter()
-            .map(|group| scores.by_ref().take(group.len()).fold(f64::MIN, f64::max))
-            .collect())
+        let best = |columns| scores.by_ref().take(columns).fold(f64::MIN, f64::max);
+        Ok(groups.iter().map(|group| group.len()).map(best).collect())
     }
 }
 

@@ -137,10 +137,8 @@ impl Rfe {
         let (events, rows) = (candidates.training.events(), candidates.training.rows());
         let rarer = events.min(rows - events) as f64;
         let affordable = self.events_per_variable.map(|each| ((rarer / each) as usize).max(1));
-        affordable
-            .into_iter()
-            .chain(self.max_variables)
-            .fold(candidates.variables.len(), usize::min)
+        let limits = affordable.into_iter().chain(self.max_variables);
+        limits.fold(candidates.variables.len(), usize::min)
     }
 
     /// The variables, best first.

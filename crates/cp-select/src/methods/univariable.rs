@@ -54,12 +54,8 @@ fn test(candidates: &Candidates) -> Result<(OddsRatioTable, Vec<f64>)> {
     let fitted = regressions.univariable(table, outcome)?;
     let mut tests = fitted.predictors.iter().map(|predictor| predictor.test.as_ref());
     let smallest = |columns: &[Column]| {
-        tests
-            .by_ref()
-            .take(columns.len())
-            .flatten()
-            .map(|test| test.p)
-            .fold(f64::INFINITY, f64::min)
+        let own = tests.by_ref().take(columns.len()).flatten();
+        own.map(|test| test.p).fold(f64::INFINITY, f64::min)
     };
     let p_values =
         table.columns().chunk_by(|a, b| a.variable() == b.variable()).map(smallest).collect();

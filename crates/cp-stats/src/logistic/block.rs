@@ -39,14 +39,11 @@ impl Block {
     pub fn combine(&self, beta: &[f64], offset: &[f64]) -> Vec<f64> {
         let mut sums = offset.to_vec();
         sums.resize(self.signs.len(), 0.0);
-        vectorised(
-            #[inline(always)]
-            || {
-                for (column, &coefficient) in self.positions().zip(beta) {
-                    add_scaled(&mut sums, coefficient, column);
-                }
-            },
-        );
+        vectorised!(|| {
+            for (column, &coefficient) in self.positions().zip(beta) {
+                add_scaled(&mut sums, coefficient, column);
+            }
+        },);
         sums
     }
 
@@ -62,25 +59,20 @@ impl Block {
         const WIDE: usize = 24;
         let ((size, rows), Point { gradient, information, .. }) = (self.x.dim(), point);
         let narrow = size < WIDE && wanted != Information::None;
-        vectorised(
-            #[inline(always)]
-            || {
-                let mut weighted = [0.0; BLOCK];
-                for (j, column) in self.positions().enumerate() {
-                    gradient[j] += dot(column, &residuals[..rows]);
-                    if narrow {
-                        for ((product, x), variance) in
-                            weighted.iter_mut().zip(column).zip(variances)
-                        {
-                            *product = x * variance;
-                        }
-                        for (k, other) in self.positions().take(j + 1).enumerate() {
-                            information[[j, k]] += dot(&weighted[..rows], other);
-                        }
+        vectorised!(|| {
+            let mut weighted = [0.0; BLOCK];
+            for (j, column) in self.positions().enumerate() {
+                gradient[j] += dot(column, &residuals[..rows]);
+                if narrow {
+                    for ((product, x), variance) in weighted.iter_mut().zip(column).zip(variances) {
+                        *product = x * variance;
+                    }
+                    for (k, other) in self.positions().take(j + 1).enumerate() {
+                        information[[j, k]] += dot(&weighted[..rows], other);
                     }
                 }
-            },
-        );
+            }
+        },);
         if narrow || wanted == Information::None {
             return;
         }
@@ -89,11 +81,8 @@ impl Block {
             return add_products(self.x.view(), variances, information);
         }
         let mut rough = Array2::zeros((size, size));
-        add_products(
-            self.x.mapv(|x| x as f32).view(),
-            variances.mapv(|v| v as f32).view(),
-            &mut rough,
-        );
+        let (x, variances) = (self.x.mapv(|x| x as f32), variances.mapv(|v| v as f32));
+        add_products(x.view(), variances.view(), &mut rough);
         information.zip_mut_with(&rough, |sum, &part| *sum += f64::from(part));
     }
 }

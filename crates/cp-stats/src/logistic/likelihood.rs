@@ -145,25 +145,19 @@ impl Likelihood {
             let [losses, residuals, variances] =
                 terms.each_mut().map(|all| &mut all[..block.signs.len()]);
             let log_odds = block.combine(&point.beta, &block.offset);
-            point.log_likelihood -= vectorised(
-                #[inline(always)]
-                || {
-                    let rows = log_odds.iter().zip(&block.signs).zip(&block.weights);
-                    let terms = losses.iter_mut().zip(&mut *residuals).zip(&mut *variances);
-                    for (((log_odds, sign), weight), ((loss, residual), variance)) in
-                        rows.zip(terms)
-                    {
-                        let margin = sign * log_odds;
-                        let odds = decay(margin.abs());
-                        let likelier = 1.0 / (1.0 + odds);
-                        *residual =
-                            weight * sign * likelier * if margin > 0.0 { odds } else { 1.0 };
-                        *variance = weight * odds * likelier * likelier;
-                        *loss = ln_1p(odds) - if margin > 0.0 { 0.0 } else { margin };
-                    }
-                    dot(losses, &block.weights)
-                },
-            );
+            point.log_likelihood -= vectorised!(|| {
+                let rows = log_odds.iter().zip(&block.signs).zip(&block.weights);
+                let terms = losses.iter_mut().zip(&mut *residuals).zip(&mut *variances);
+                for (((log_odds, sign), weight), ((loss, residual), variance)) in rows.zip(terms) {
+                    let margin = sign * log_odds;
+                    let odds = decay(margin.abs());
+                    let likelier = 1.0 / (1.0 + odds);
+                    *residual = weight * sign * likelier * if margin > 0.0 { odds } else { 1.0 };
+                    *variance = weight * odds * likelier * likelier;
+                    *loss = ln_1p(odds) - if margin > 0.0 { 0.0 } else { margin };
+                }
+                dot(losses, &block.weights)
+            },);
             block.accumulate(residuals, variances, wanted, &mut point);
         }
         point.objective = point.log_likelihood;

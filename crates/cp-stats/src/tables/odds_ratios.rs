@@ -54,11 +54,7 @@ impl OddsRatios {
                 Ok(Predictor {
                     name: column.name().into(),
                     rows: outcome.len() - left_out,
-                    events: outcome
-                        .iter()
-                        .zip(missing)
-                        .filter(|&(&event, missing)| event && !missing)
-                        .count(),
+                    events: outcome.iter().zip(missing).filter(|&(&y, blank)| y && !blank).count(),
                     left_out,
                     note: Some(reason.to_string()),
                     ..Predictor::default()
@@ -116,11 +112,8 @@ impl OddsRatios {
         };
         let estimates = sample.estimates(&settings, &fit, interval)?;
         let ranges = design.terms.iter().map(|term| term.columns.clone());
-        let mut tests = sample.tests(
-            &settings,
-            &fit,
-            &ranges.chain(std::iter::once(0..width - 1)).collect::<Vec<_>>(),
-        )?;
+        let tested: Vec<_> = ranges.chain(std::iter::once(0..width - 1)).collect();
+        let mut tests = sample.tests(&settings, &fit, &tested)?;
         let overall = tests.pop().flatten();
 
         let predictor = |(term, test): (&Term, Option<Test>)| Predictor {
@@ -198,10 +191,8 @@ impl Sample {
         let test = |dropped: &Range<usize>| {
             let kept: Vec<usize> = (0..self.x.ncols()).filter(|j| !dropped.contains(j)).collect();
             let reduced = settings.fit(self.x.select(Axis(1), &kept).view(), &self.y)?;
-            Ok(Test::likelihood_ratio(
-                reduced.deviance - fit.deviance,
-                rank(fit).saturating_sub(rank(&reduced)),
-            ))
+            let df = rank(fit).saturating_sub(rank(&reduced));
+            Ok(Test::likelihood_ratio(reduced.deviance - fit.deviance, df))
         };
         ranges.iter().map(test).collect()
     }

@@ -21,10 +21,8 @@ pub(super) fn typical(table: &Table, ranked: &[usize]) -> Result<Table> {
             let cells = disclosure::pooled(cells, &patients);
             let commonest = |rows: &[usize]| {
                 let cells = cells.take(rows);
-                cells
-                    .commonest()
-                    .filter(|_| is_usual(cells.codes().flatten().count()))
-                    .map(String::from)
+                let known = cells.codes().flatten().count();
+                cells.commonest().filter(|_| is_usual(known)).map(String::from)
             };
             Column::categorical(column.name(), fifths.map(commonest))
         }
@@ -32,10 +30,8 @@ pub(super) fn typical(table: &Table, ranked: &[usize]) -> Result<Table> {
             let numbers = disclosure::coarsened(numbers, &patients);
             let median = |rows: &[usize]| {
                 let known = cp_stats::sorted(&pick(&numbers, rows));
-                known
-                    .get(known.len() / 2)
-                    .filter(|_| is_usual(known.len()))
-                    .map_or(f64::NAN, |&x| x)
+                let median = known.get(known.len() / 2).filter(|_| is_usual(known.len()));
+                median.map_or(f64::NAN, |&x| x)
             };
             column.with_numbers(fifths.map(median).into())
         }

@@ -14,10 +14,8 @@ impl Protocol {
         let resolved = self.clone().resolved(0);
         let procedure = resolved.procedure(registry)?;
         self.explain.models.iter().try_for_each(|name| procedure.position(name).map(drop))?;
-        Error::require(
-            self.choice != Choice::RankSum(Vec::new()),
-            "`rank_sum` needs at least one metric",
-        )?;
+        let has_metric = self.choice != Choice::RankSum(Vec::new());
+        Error::require(has_metric, "`rank_sum` needs at least one metric")?;
 
         let (validation, tuning) = (&resolved.validation, &resolved.tuning);
         let folds = validation.folds.unwrap_or_default();
@@ -45,23 +43,17 @@ impl Protocol {
             folds > 0 || unseen,
             "with `folds = 0` nothing validates the model; add a hold-out, temporal or external set",
         )?;
-        Error::require(
-            validation.temporal_from.is_none() || self.cohort.time.is_some(),
-            "`temporal_from` needs `time` under [cohort]",
-        )?;
-        Error::require(
-            !validation.by_centre || self.cohort.centre.is_some(),
-            "`by_centre` needs `centre` under [cohort]",
-        )?;
+        let has_time = validation.temporal_from.is_none() || self.cohort.time.is_some();
+        Error::require(has_time, "`temporal_from` needs `time` under [cohort]")?;
+        let has_centre = !validation.by_centre || self.cohort.centre.is_some();
+        Error::require(has_centre, "`by_centre` needs `centre` under [cohort]")?;
 
         for plan in &self.odds_ratios {
             registry.check_steps(&plan.steps).within(&plan.name)?;
         }
         for variant in &self.variants {
-            variant
-                .apply(&resolved)
-                .and_then(|protocol| protocol.check(registry))
-                .within(format_args!("variant `{}`", variant.name))?;
+            let checked = variant.apply(&resolved).and_then(|protocol| protocol.check(registry));
+            checked.within(format_args!("variant `{}`", variant.name))?;
         }
         Ok(())
     }

@@ -78,18 +78,14 @@ impl Variant {
             let (parents, last) = key.rsplit_once('.').unwrap_or(("", key));
             let parent = parents.split_terminator('.').try_fold(&mut value, child)?;
             let removed = parent.as_object_mut().and_then(|fields| fields.shift_remove(last));
-            Error::require(
-                removed.is_some(),
-                format_args!("`{key}` is not set, so it cannot be unset"),
-            )?;
+            let fault = format_args!("`{key}` is not set, so it cannot be unset");
+            Error::require(removed.is_some(), fault)?;
         }
         merge(&mut value, &Value::Object(self.set.clone()))?;
         let mut protocol: Protocol =
             serde_json::from_value(value).map_err(cp_data::Error::other)?;
-        Error::require(
-            protocol.data == main.data && protocol.read == main.read,
-            "a variant cannot change `data` or `read`",
-        )?;
+        let reads_the_same = protocol.data == main.data && protocol.read == main.read;
+        Error::require(reads_the_same, "a variant cannot change `data` or `read`")?;
         if let Some(predictors) = &mut protocol.cohort.predictors {
             predictors.retain(|name| !self.exclude.contains(name));
         }

@@ -40,14 +40,9 @@ impl Study<'_> {
             let folds =
                 Strata::of(&training).repeated_folds(count, repeats, seed.child("outer", 0))?;
             let (seed, name) = (seed.child("outer", 1), name("Nested cross-validation"));
-            let (predictions, decisions) = cross_validate(
-                procedure,
-                &sets.development,
-                (&folds, count),
-                seed,
-                self.stage(&name),
-                Decision::of,
-            )?;
+            let (rows, stage) = (&sets.development, self.stage(&name));
+            let (predictions, decisions) =
+                cross_validate(procedure, rows, (&folds, count), seed, stage, Decision::of)?;
             scored.push(("Cross-validation", SetKind::CrossValidation, predictions));
             stability.push(Stability::new("outer folds", &decisions, &procedure.names()));
         }
@@ -59,21 +54,13 @@ impl Study<'_> {
             for (name, kind, rows) in sets.held.iter().chain(&apparent) {
                 let models = (0..names.len())
                     .map(|position| Scores::predict(fit.candidate(position)?, rows));
-                scored.push((
-                    name,
-                    *kind,
-                    Scored::once(
-                        rows.clone(),
-                        names.clone(),
-                        fit.chosen,
-                        models.collect::<Result<_>>()?,
-                    ),
-                ));
+                let models = models.collect::<Result<_>>()?;
+                let once = Scored::once(rows.clone(), names.clone(), fit.chosen, models);
+                scored.push((name, *kind, once));
             }
-            let evaluations = scored
-                .iter()
-                .map(|(name, kind, scored)| evaluator.evaluate(name, *kind, scored))
-                .collect::<Result<_>>()?;
+            let evaluations =
+                scored.iter().map(|(name, kind, set)| evaluator.evaluate(name, *kind, set));
+            let evaluations = evaluations.collect::<Result<_>>()?;
             let (development, predictions) = (procedure.summarise(&fit)?, scored[0].2.table()?);
             Ok(Analysis { training, fit, development, evaluations, stability, predictions })
         })

@@ -48,12 +48,10 @@ impl Study<'_> {
         }
         let leading = training.predictors().select(used.iter().take(MOST_CORRELATED))?;
 
+        let correlations = Correlation::Spearman.matrix(&leading).ok();
         Ok(Description {
             by_set: (!sets.held.is_empty()).then(|| self.case_mix(sets)).transpose()?,
-            correlations: Correlation::Spearman
-                .matrix(&leading)
-                .ok()
-                .filter(|matrix| matrix.names.len() > 1),
+            correlations: correlations.filter(|matrix| matrix.names.len() > 1),
             collinearity: (used.len() <= MOST_CORRELATED)
                 .then(|| variance_inflation(&leading, Some(training.outcome())).ok())
                 .flatten(),
@@ -64,32 +62,20 @@ impl Study<'_> {
     }
 
     fn case_mix(&self, sets: &Sets) -> Result<Characteristics> {
-        let held = sets
-            .held
-            .iter()
-            .map(|(name, _, rows)| (name.as_str(), rows.predictors(), rows.outcome()));
-        let parts: Vec<_> =
-            [(DEVELOPMENT, sets.development.predictors(), sets.development.outcome())]
-                .into_iter()
-                .chain(held)
-                .collect();
+        let mut parts =
+            vec![(DEVELOPMENT, sets.development.predictors(), sets.development.outcome())];
+        for (name, _, rows) in &sets.held {
+            parts.push((name, rows.predictors(), rows.outcome()));
+        }
         let stack = |first: &Column| {
             let columns = parts.iter().map(|(_, table, _)| table.column(first.name()));
-            let values = match first.values() {
-                Values::Categorical(_) => {
-                    let cells = columns
-                        .map(|column| column?.categories())
-                        .collect::<cp_data::Result<Vec<_>>>()?;
-                    Values::Categorical(Categories::from_labels(
-                        cells.iter().flat_map(|cells| cells.labels()),
-                    ))
-                }
-                _ => Values::Numeric(
-                    columns
-                        .map(|column| column?.numbers())
-                        .collect::<cp_data::Result<Vec<_>>>()?
-                        .concat(),
-                ),
+            let values = if first.categories().is_ok() {
+                let cells = columns.map(|column| column?.categories());
+                let cells = cells.collect::<cp_data::Result<Vec<_>>>()?;
+                Values::Categorical(Categories::from_labels(cells.iter().flat_map(|c| c.labels())))
+            } else {
+                let numbers = columns.map(|column| column?.numbers());
+                Values::Numeric(numbers.collect::<cp_data::Result<Vec<_>>>()?.concat())
             };
             Result::Ok(first.with_values(values))
         };

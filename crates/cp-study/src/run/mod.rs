@@ -20,7 +20,7 @@ use sets::Sets;
 
 use crate::results::{Methods, Results, VariantResults, find_warnings};
 use crate::validate::{Evaluator, by_centre, refit, selection_stability};
-use crate::{Progress, Protocol, Registry, Result, SavedModel, Variant};
+use crate::{OddsRatioPlan, Progress, Protocol, Registry, Result, SavedModel, Variant};
 use cp_pipeline::internal::{Stage, Within};
 
 /// A protocol, ready to run on a table.
@@ -95,16 +95,10 @@ impl<'a> Study<'a> {
         let sets = Sets::new(&protocol, table, &self.external)?;
         protocol.cohort.check_honesty(&sets.built)?;
         let protocol = &protocol.resolved(sets.development.rows());
-        let variants = protocol
-            .variants
-            .iter()
-            .map(|variant| self.plan(variant, protocol, table))
-            .collect::<Result<Vec<_>>>()?;
-        let odds_ratios = protocol
-            .odds_ratios
-            .iter()
-            .map(|plan| self.odds_ratios(plan, protocol, table).within(&plan.name))
-            .collect::<Result<_>>()?;
+        let plan = |variant| self.plan(variant, protocol, table);
+        let variants = protocol.variants.iter().map(plan).collect::<Result<Vec<_>>>()?;
+        let fit = |plan: &OddsRatioPlan| self.odds_ratios(plan, protocol, table).within(&plan.name);
+        let odds_ratios = protocol.odds_ratios.iter().map(fit).collect::<Result<_>>()?;
 
         let (procedure, validation, seed) =
             (protocol.procedure(&self.registry)?, &protocol.validation, protocol.seed);
@@ -112,26 +106,18 @@ impl<'a> Study<'a> {
             self.analyse((&procedure, protocol), &sets, &Evaluator::new(protocol), "")?;
         let Analysis { training, fit, .. } = &analysis;
         let centres = || {
-            by_centre(
-                &procedure,
-                protocol,
-                &sets.development,
-                seed.child("centres", 0),
-                self.stage("Centres"),
-            )
+            let (seed, stage) = (seed.child("centres", 0), self.stage("Centres"));
+            by_centre(&procedure, protocol, &sets.development, seed, stage)
         };
         let refits = || refit(&procedure, protocol, training, fit, self.stage("Bootstrap refits"));
-        let selection = selection_stability(
-            &procedure,
-            protocol,
-            training,
-            seed.child("selection", 0),
-            self.stage("Selection stability"),
-        )?;
+        let (seed, stage) = (seed.child("selection", 0), self.stage("Selection stability"));
+        let selection = selection_stability(&procedure, protocol, training, seed, stage)?;
 
         let model = final_model::saved(&procedure, protocol, &sets, &analysis)?;
         let withheld = model.holds_patient_rows() && !protocol.allow_patient_rows;
         let primary = analysis.evaluations[0].primary();
+        let vary =
+            |(name, protocol, sets): &(String, _, _)| self.vary(name, protocol, sets).within(name);
         let mut results = Results {
             format: Results::FORMAT,
             cohort: sets.summary(protocol),
@@ -145,10 +131,7 @@ impl<'a> Study<'a> {
                 .once(|| final_model::explain(&procedure, protocol, &analysis))?,
             centres: validation.by_centre.then(centres).transpose()?,
             refits: (validation.refits > 0).then(refits).transpose()?,
-            variants: variants
-                .iter()
-                .map(|(name, protocol, sets)| self.vary(name, protocol, sets).within(name))
-                .collect::<Result<_>>()?,
+            variants: variants.iter().map(vary).collect::<Result<_>>()?,
             odds_ratios,
             development: Some(analysis.development),
             evaluations: analysis.evaluations,

@@ -22,10 +22,8 @@ impl Study<'_> {
         let (rows, steps) =
             Stepped::by(&plan.steps, &self.registry, built.cohort.clone().into_training(), seed)?;
         let (all, outcome) = (rows.predictors(), rows.outcome());
-        let base = all
-            .columns()
-            .iter()
-            .filter(|column| !plan.extended.iter().any(|name| name == column.variable()));
+        let is_further = |variable: &str| plan.extended.iter().any(|name| name == variable);
+        let base = all.columns().iter().filter(|column| !is_further(column.variable()));
         let mut base_method = plan.method.clone();
         base_method.references.retain(|name, _| !plan.extended.contains(name));
         Ok(OddsRatioAnalysis {

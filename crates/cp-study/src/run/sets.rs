@@ -74,11 +74,8 @@ impl Sets {
         }
         for name in validation.external.iter().map(|cohort| &cohort.name) {
             let unknown = || {
-                Error::unknown(
-                    "table for the external cohort",
-                    name,
-                    external.keys().map(String::as_str),
-                )
+                let known = external.keys().map(String::as_str);
+                Error::unknown("table for the external cohort", name, known)
             };
             let (table, notes) = external.get(name).ok_or_else(unknown)?;
             sets.built.notes.extend(notes.iter().map(|note| format!("{name}: {note}.")));
@@ -102,10 +99,9 @@ impl Sets {
         let later = is_later(self.development.column(time)?, from, &self.raw)?;
         let fold = Strata::of(&self.development).hold_out(|row| later[row]);
         let both = !fold.analysis.is_empty() && !fold.assessment.is_empty();
-        Error::require(
-            both,
-            format_args!("`temporal_from` must leave rows of `{time}` on each side of {}", from.0),
-        )?;
+        let fault =
+            format!("`temporal_from` must leave rows of `{time}` on each side of {}", from.0);
+        Error::require(both, fault)?;
         let remaining = fold.analysis.len() + fold.assessment.len();
         if remaining < later.len() {
             let label = "Earlier rows of patients in the temporal set".into();
@@ -143,11 +139,8 @@ impl Sets {
         let left_out =
             left_out.map(|step| format!("{} rows left out: {}.", step.removed, step.label));
         self.built.notes.extend(left_out.chain(built.notes).map(|note| format!("{name}: {note}")));
-        self.held.push((
-            name.into(),
-            SetKind::External,
-            built.cohort.with_predictors(admitted)?.into_holdout(),
-        ));
+        let rows = built.cohort.with_predictors(admitted)?.into_holdout();
+        self.held.push((name.into(), SetKind::External, rows));
         Ok(())
     }
 
@@ -201,10 +194,6 @@ fn is_later(time: &Column, Code(from): &Code, table: &Table) -> Result<Vec<bool>
             remedy: "fill it in, or add a rule that excludes rows without a time".into(),
         }),
     };
-    Ok(time
-        .numbers()?
-        .iter()
-        .zip(table.row_numbers())
-        .map(later)
-        .collect::<cp_data::Result<_>>()?)
+    let times = time.numbers()?.iter().zip(table.row_numbers());
+    Ok(times.map(later).collect::<cp_data::Result<_>>()?)
 }

@@ -47,10 +47,8 @@ pub(crate) fn by_centre(
     let pooled = disclosure::pooled(&column.to_categories(), cohort.patients());
     let column = &column.with_values(Values::Categorical(pooled));
     let (strata, levels) = (Strata::of(cohort), levels(column)?);
-    Error::require(
-        levels.len() >= 2,
-        format_args!("`{name}` has only one centre, so none can be left out"),
-    )?;
+    let fault = format_args!("`{name}` has only one centre, so none can be left out");
+    Error::require(levels.len() >= 2, fault)?;
     let leave_out =
         |(_, rows): &(String, Vec<usize>)| strata.hold_out(|row| rows.binary_search(&row).is_ok());
     let folds: Vec<Fold> = levels.iter().map(leave_out).collect();

@@ -105,11 +105,8 @@ pub(crate) fn refit(
 
     let original = predictor.predict(training.predictors())?;
     let correct = |(m, apparent): (usize, f64)| {
-        let values: Vec<f64> = optimisms
-            .iter()
-            .map(|optimism| optimism[m])
-            .filter(|value| value.is_finite())
-            .collect();
+        let values = optimisms.iter().map(|optimism| optimism[m]);
+        let values: Vec<f64> = values.filter(|value| value.is_finite()).collect();
         let (optimism, standard_error) =
             (mean(&values), sd(&values) / (values.len() as f64).sqrt());
         let corrected =

@@ -52,33 +52,30 @@ impl Sweep {
         columns: &mut Vec<ByteColumn>,
         sums: &mut [f64],
     ) {
-        vectorised(
-            #[inline(always)]
-            || {
-                self.router.encode(x, columns);
-                let (mut places, mut walkers) = (Vec::new(), Vec::new());
-                let mut values = [0.0; BRANCHES];
-                for SweptTree { splits, ends } in &self.trees {
-                    let branches = sweep(&self.splits[splits.clone()], columns);
-                    let branches = branches[..sums.len()].iter().map(|&b| usize::from(b));
-                    match ends {
-                        Ends::Leaves(leaves) => {
-                            // No byte is out of bounds for the copy.
-                            values[..leaves.len()].copy_from_slice(leaves);
-                            sums.iter_mut().zip(branches).for_each(|(sum, b)| *sum += values[b]);
-                        }
-                        Ends::Places(ends) => {
-                            places.clear();
-                            places.extend(branches.map(|b| ends[b]));
-                            walk.finish(&mut places, &mut walkers, |row, j| x[[row, j]]);
-                            for (sum, &place) in sums.iter_mut().zip(&places) {
-                                *sum += walk.value(place);
-                            }
+        vectorised!(|| {
+            self.router.encode(x, columns);
+            let (mut places, mut walkers) = (Vec::new(), Vec::new());
+            let mut values = [0.0; BRANCHES];
+            for SweptTree { splits, ends } in &self.trees {
+                let branches = sweep(&self.splits[splits.clone()], columns);
+                let branches = branches[..sums.len()].iter().map(|&b| usize::from(b));
+                match ends {
+                    Ends::Leaves(leaves) => {
+                        // No byte is out of bounds for the copy.
+                        values[..leaves.len()].copy_from_slice(leaves);
+                        sums.iter_mut().zip(branches).for_each(|(sum, b)| *sum += values[b]);
+                    }
+                    Ends::Places(ends) => {
+                        places.clear();
+                        places.extend(branches.map(|b| ends[b]));
+                        walk.finish(&mut places, &mut walkers, |row, j| x[[row, j]]);
+                        for (sum, &place) in sums.iter_mut().zip(&places) {
+                            *sum += walk.value(place);
                         }
                     }
                 }
-            },
-        )
+            }
+        },)
     }
 }
 

@@ -83,7 +83,7 @@ fn shared_by_matches(rows: &Rows) -> Option<Vec<&Comparable>> {
     let matches = rows.best_matches(|column, probe, costs| {
         // Only some columns are constant within a patient, so a common value counts for little.
         let (value, gain) = (column.cells[probe], (0.75 + 0.25 / column.shares[probe]).ln());
-        vectorised(|| {
+        vectorised!(|| {
             for (cost, &cell) in costs.iter_mut().zip(&column.cells) {
                 *cost -= if cell == value { gain } else { 0.0 };
             }

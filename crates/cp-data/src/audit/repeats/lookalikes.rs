@@ -22,7 +22,7 @@ pub fn find(rows: &Rows) -> Option<Pair> {
 fn nearest(rows: &Rows) -> Option<Pair> {
     let matches = rows.best_matches(|column, probe, costs| {
         let value = column.cells[probe];
-        vectorised(|| {
+        vectorised!(|| {
             for (cost, &cell) in costs.iter_mut().zip(&column.cells) {
                 // A blank gives NaN, and so is far.
                 let gap = (cell - value).abs();

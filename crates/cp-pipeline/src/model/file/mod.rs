@@ -84,10 +84,8 @@ impl SavedModel {
         if !combination.fits(members.len()) {
             return Err(damaged("its members and their weights differ in number"));
         }
-        let members = members
-            .into_iter()
-            .map(|member| Member::load(member, registry))
-            .collect::<Result<_>>()?;
+        let load = |member| Member::load(member, registry);
+        let members = members.into_iter().map(load).collect::<Result<_>>()?;
         Ok(SavedModel { card, background, predictor: Predictor { members, combination, update } })
     }
 }
