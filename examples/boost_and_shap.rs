@@ -5,18 +5,18 @@
 use cp_boost::{Boost, Learner, Model, Samples, Seed};
 use cp_explain::TreeShap;
 use ndarray::{Array2, array};
+use ndarray_rand::RandomExt;
+use ndarray_rand::rand_distr::StandardUniform;
 
 const NAMES: [&str; 3] = ["age", "urea", "height"];
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     // Simulated patients, whose risk rises with age and urea but not with height.
-    let uniform = |row: usize, column| Seed(1).child("x", column).hash(row as u64) % 1000;
-    let x = Array2::from_shape_fn((2000, 3), |(row, column)| {
-        let (lowest, span) = [(30.0, 60.0), (2.0, 18.0), (150.0, 40.0)][column];
-        lowest + span * uniform(row, column) as f64 / 1000.0
-    });
-    let risk = |row: usize| 1.0 / (1.0 + f64::exp(7.0 - 0.06 * x[[row, 0]] - 0.2 * x[[row, 1]]));
-    let y: Vec<bool> = (0..2000).map(|row| (uniform(row, 3) as f64) < 1000.0 * risk(row)).collect();
+    let mut rng = Seed(1).rng();
+    let mut draw = |columns| Array2::random_using((2000, columns), StandardUniform, &mut rng);
+    let x: Array2<f64> = draw(3) * array![60.0, 18.0, 40.0] + array![30.0, 2.0, 150.0];
+    let risks = x.dot(&array![0.06, 0.2, 0.0]).mapv(|sum| 1.0 / (1.0 + f64::exp(7.0 - sum)));
+    let y: Vec<bool> = draw(1).iter().zip(&risks).map(|(chance, risk)| chance < risk).collect();
 
     let model = Boost::default().fit(&Samples::new(x.view(), &y)?, Seed(1))?;
 

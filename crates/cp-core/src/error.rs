@@ -58,3 +58,16 @@ impl Error {
         Error::Other(error.into())
     }
 }
+
+/// Converts a crate's error to [`Error`], unwrapping its `Data` variant, which already holds one.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! convert_to_core_error {
+    ($own:ident) => {
+        impl From<$own> for $crate::Error {
+            fn from(error: $own) -> Self {
+                if let $own::Data(error) = error { error } else { Self::other(error) }
+            }
+        }
+    };
+}

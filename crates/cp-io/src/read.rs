@@ -31,11 +31,8 @@ pub fn read_tolerating(
             let expected = "a column that is not also in `read.categorical`";
             cp_data::Error::check_setting("read.numeric", name, false, expected)?;
         }
-        typing::table(grid, options, |name| Request {
-            kind: None,
-            tolerated: unused(name),
-            is_flag: false,
-        })
+        let request = |name: &str| Request { kind: None, tolerated: unused(name), is_flag: false };
+        typing::table(grid, options, request)
     })
 }
 

@@ -51,11 +51,4 @@ pub enum Error {
     Stats(#[from] cp_stats::Error),
 }
 
-impl From<Error> for cp_core::Error {
-    fn from(error: Error) -> Self {
-        match error {
-            Error::Data(error) => error,
-            other => cp_core::Error::other(other),
-        }
-    }
-}
+cp_core::convert_to_core_error!(Error);

@@ -24,11 +24,4 @@ pub enum Error {
     Data(#[from] cp_core::Error),
 }
 
-impl From<Error> for cp_core::Error {
-    fn from(error: Error) -> Self {
-        match error {
-            Error::Data(error) => error,
-            other => cp_core::Error::other(other),
-        }
-    }
-}
+cp_core::convert_to_core_error!(Error);

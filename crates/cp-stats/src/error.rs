@@ -61,14 +61,7 @@ pub enum Error {
     Data(#[from] cp_core::Error),
 }
 
-impl From<Error> for cp_core::Error {
-    fn from(error: Error) -> cp_core::Error {
-        match error {
-            Error::Data(inner) => inner,
-            other => cp_core::Error::other(other),
-        }
-    }
-}
+cp_core::convert_to_core_error!(Error);
 
 pub(crate) fn check_length(what: &str, expected: usize, found: usize) -> Result<()> {
     Ok(cp_core::Error::check_length(what, expected, found)?)

@@ -89,11 +89,9 @@ async fn filled_form(
         Ok(Form(fields)) => {
             aside(fields, move |fields| {
                 let assessment = calculator.assess(fields);
-                let status = if assessment.is_ok() {
-                    StatusCode::OK
-                } else {
-                    StatusCode::UNPROCESSABLE_ENTITY
-                };
+                let status = assessment
+                    .as_ref()
+                    .map_or(StatusCode::UNPROCESSABLE_ENTITY, |_| StatusCode::OK);
                 (status, Html(page::render(&calculator.model, fields, Some(&assessment))))
                     .into_response()
             })

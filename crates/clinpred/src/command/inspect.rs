@@ -55,11 +55,8 @@ impl Inspect {
             let leaks = audit(cohort.predictors(), Some(cohort.outcome()))?.into_iter();
             findings.extend(leaks.filter(|finding| finding.suspicion.is_leak()));
         }
-        let inspection = Inspection {
-            summary: Summary::of(&reading.table),
-            notes: reading.notes,
-            audit: findings,
-        };
+        let summary = Summary::of(&reading.table);
+        let inspection = Inspection { summary, notes: reading.notes, audit: findings };
         let text =
             if self.json { serde_json::to_string_pretty(&inspection)? } else { inspection.text() };
         writeln!(stdout(), "{text}")?;

@@ -23,11 +23,8 @@ impl<'a> Fold<'a> {
         assessment: ArrayView2<'a, f64>,
     ) -> Result<Box<dyn Prepared<S> + 'a>> {
         let rows = Refit { analysis, assessment };
-        Ok(Box::new(Fold {
-            binned: bin(booster, &rows)?,
-            max_bins: booster.common().max_bins,
-            rows,
-        }))
+        let (binned, max_bins) = (bin(booster, &rows)?, booster.common().max_bins);
+        Ok(Box::new(Fold { binned, max_bins, rows }))
     }
 }
 

@@ -116,13 +116,8 @@ impl<'a> Grower<'a> {
         self.tree.nodes.clear();
         self.tree.risks.clear();
         let node = self.add_leaf(tally, self.data.prevalence);
-        self.open.push(GrowingLeaf {
-            node,
-            entries: 0..self.bag.entries.len(),
-            tally,
-            depth: 0,
-            seed,
-        });
+        let entries = 0..self.bag.entries.len();
+        self.open.push(GrowingLeaf { node, entries, tally, depth: 0, seed });
         while let Some(open) = self.open.pop() {
             if !open.tally.is_pure()
                 && open.entries.len() > 1
@@ -207,13 +202,8 @@ impl<'a> Grower<'a> {
         let Range { start, end } = open.entries;
         for (side, entries) in [(1, start + count..end), (0, start..start + count)] {
             let (depth, seed) = (open.depth + 1, Seed(open.seed.hash(side as u64)));
-            self.open.push(GrowingLeaf {
-                node: left + side,
-                entries,
-                tally: tallies[side],
-                depth,
-                seed,
-            });
+            let (node, tally) = (left + side, tallies[side]);
+            self.open.push(GrowingLeaf { node, entries, tally, depth, seed });
         }
     }
 }

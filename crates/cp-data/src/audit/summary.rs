@@ -7,9 +7,8 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::tally::{self, Tally, ranked};
-use crate::disclosure;
 use crate::text::excerpt;
-use crate::{Column, Table, Values};
+use crate::{Column, Table, Values, disclosure};
 
 const LEVELS_SHOWN: usize = 5;
 

@@ -1,8 +1,6 @@
 //! What a table says about its plan. What is nearly certain is written into the plan, and what
 //! could mean two things becomes a question.
 
-use std::fmt;
-
 use serde_json::json;
 
 use super::{Built, CohortPlan, codes, order};
@@ -10,15 +8,35 @@ use crate::audit::leaks;
 use crate::audit::repeats::{Rows, ids, linkage, lookalikes};
 use crate::{BlankIds, Column, Error, Finding, Result, Table};
 
+const ALIKE: &str = "are alike and share their outcome, as one patient's would, and splitting a \
+                     patient's rows inflates the estimate";
+const ELSE: &str = "If every row is another patient, say so with `cohort.independent = true`";
+
 /// A doubt that only the owner of the data can settle, and on which the estimate depends.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Question {
     /// These predictors were probably recorded after the outcome.
+    #[error(
+        "{}What is known only after the moment of prediction makes a model look far better than it \
+         is. Leave it out with `cohort.exclude = {names}` or, if it is known in time, keep it with \
+         `cohort.confirmed = {names}`.",
+        .0.iter().map(|finding| format!("{finding}.\n")).collect::<String>(),
+        names = json!(Vec::from_iter(_0.iter().flat_map(|finding| &finding.column)))
+    )]
     Leaks(Vec<Finding>),
     /// Rows with the same value of this column may be one patient's.
+    #[error(
+        "rows with the same `{0}` {ALIKE}. If it identifies patients, use `cohort.patient = {name}`. {ELSE}.",
+        name = json!(_0)
+    )]
     Identifier(String),
     /// Many pairs of rows, such as those with these numbers, may be one patient's.
+    #[error(
+        "many rows, such as rows {} and {}, {ALIKE}. Name a column that identifies patients with \
+         `cohort.patient`, adding one or filling in its blanks if need be. {ELSE}.",
+        .0[0], .0[1]
+    )]
     Lookalikes([usize; 2]),
 }
 
@@ -127,38 +145,5 @@ impl CohortPlan {
         let mut taken = self.recipe([&self.outcome]).inputs;
         taken.extend(roles.cloned());
         raw.columns().iter().filter(|c| !taken.iter().any(|name| name == c.name())).collect()
-    }
-}
-
-impl fmt::Display for Question {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const ELSE: &str =
-            "If every row is another patient, say so with `cohort.independent = true`";
-        match self {
-            Question::Leaks(findings) => {
-                findings.iter().try_for_each(|finding| writeln!(f, "{finding}."))?;
-                let names = json!(Vec::from_iter(findings.iter().flat_map(|f| &f.column)));
-                write!(
-                    f,
-                    "What is known only after the moment of prediction makes a model look far \
-                     better than it is. Leave it out with `cohort.exclude = {names}` or, if it is \
-                     known in time, keep it with `cohort.confirmed = {names}`."
-                )
-            }
-            Question::Identifier(name) => write!(
-                f,
-                "rows with the same `{name}` are alike and share their outcome, as one patient's \
-                 would, and splitting a patient's rows inflates the estimate. If it identifies \
-                 patients, use `cohort.patient = {}`. {ELSE}.",
-                json!(name)
-            ),
-            Question::Lookalikes([a, b]) => write!(
-                f,
-                "many rows, such as rows {a} and {b}, are alike and share their outcome as one \
-                 patient's would, and splitting a patient's rows inflates the estimate. Name a \
-                 column that identifies patients with `cohort.patient`, adding one or filling in \
-                 its blanks if need be. {ELSE}."
-            ),
-        }
     }
 }

@@ -115,12 +115,8 @@ impl Variable {
                     "the model was trained on {expected}; check the units, and correct the cell \
                      or leave it empty"
                 );
-                return Err(Error::Value {
-                    row,
-                    column: self.name.clone(),
-                    value: x.to_string(),
-                    remedy,
-                });
+                let (column, value) = (self.name.clone(), x.to_string());
+                return Err(Error::Value { row, column, value, remedy });
             }
             *number = f64::NAN;
         }

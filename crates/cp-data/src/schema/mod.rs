@@ -124,11 +124,8 @@ impl Variable {
             value: format!("`{}`", excerpt(value)),
             remedy: "the model expects a number; correct the cell or leave it empty".into(),
         };
-        let wrong_kind = |expected| Error::ColumnKind {
-            name: self.name.clone(),
-            found: column.kind(),
-            expected,
-        };
+        let (name, found) = (&self.name, column.kind());
+        let wrong_kind = |expected| Error::ColumnKind { name: name.clone(), found, expected };
         let is_blank = || column.missing_count() == rows.len();
 
         Ok(column.with_values(match (&self.domain, column.values()) {

@@ -2,7 +2,6 @@
 
 use cp_data::ReadOptions;
 use cp_data::text::label_key;
-
 use rayon::prelude::*;
 
 use super::{Cells, Form, Grid};

@@ -92,12 +92,8 @@ pub fn table(
                 }
                 let example = format!("cannot use {value} in row {row}; {remedy}");
                 own_notes = Notes::default();
-                own_notes.add(Note {
-                    rule: ReadRule::Unreadable,
-                    column: Some(name.clone()),
-                    count: 1,
-                    example,
-                });
+                let (rule, named) = (ReadRule::Unreadable, Some(name.clone()));
+                own_notes.add(Note { rule, column: named, count: 1, example });
                 Values::Categorical(labels::read(&column, false, &mut own_notes))
             }
         };

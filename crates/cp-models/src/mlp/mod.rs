@@ -74,8 +74,7 @@ impl Mlp {
         {
             Error::check_at_least(name, count, 1)?;
         }
-        let valid = (0.0..f64::INFINITY).contains(&self.penalty);
-        Error::check_setting("penalty", self.penalty, valid, "0 or more")?;
+        Error::check_not_negative("penalty", self.penalty)?;
         Error::check_positive("learning_rate", self.learning_rate)
     }
 

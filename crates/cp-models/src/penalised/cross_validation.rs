@@ -4,7 +4,6 @@ use cp_core::internal::in_parallel;
 use cp_core::internal::kernels::dot;
 use cp_core::{Error, Result, Samples, Seed, sigmoid};
 use cp_resample::{Fold, Strata};
-
 use serde::{Deserialize, Serialize};
 
 use super::column::{Column, combine};

@@ -61,12 +61,8 @@ impl SupportVectors {
     pub fn new(x: ArrayView2<f64>, machine: &Machine, gamma: f64) -> SupportVectors {
         let (kept, multipliers): (Vec<usize>, Vec<f64>) =
             machine.coefficients.iter().copied().enumerate().filter(|row| row.1 != 0.0).unzip();
-        SupportVectors {
-            rows: x.select(Axis(0), &kept),
-            multipliers,
-            intercept: machine.intercept,
-            gamma,
-        }
+        let rows = x.select(Axis(0), &kept);
+        SupportVectors { rows, multipliers, intercept: machine.intercept, gamma }
     }
 
     pub fn decisions(&self, x: ArrayView2<f64>) -> Result<Vec<f64>> {

@@ -91,11 +91,8 @@ impl Exact {
             self.members.iter().map(|(_, member)| member.describe()).collect();
         methods.sort_unstable();
         methods.dedup();
-        Ok(Explanation {
-            method: methods.join(" and "),
-            variables: table.with_columns(columns)?,
-            shap,
-        })
+        let variables = table.with_columns(columns)?;
+        Ok(Explanation { method: methods.join(" and "), variables, shap })
     }
 }
 

@@ -66,13 +66,8 @@ impl Explainer {
         let Explain { risk_scale, encoded, .. } = *settings;
         let exact = Exact::new(predictor, background)?
             .filter(|exact| !risk_scale || exact.scale != Scale::LogOdds);
-        Ok(Explainer {
-            predictor: predictor.clone(),
-            background: background.cloned(),
-            exact,
-            risk_scale,
-            encoded,
-        })
+        let (predictor, background) = (predictor.clone(), background.cloned());
+        Ok(Explainer { predictor, background, exact, risk_scale, encoded })
     }
 
     /// Whether it has to call the model as a black box, which is far slower.
@@ -115,11 +110,8 @@ impl Explainer {
         };
         let rows = cp_explain::Background::new(rows.view())?;
         let shap = ModelShap::default().values(predict, scale, &rows, x.view(), Seed(0))?;
-        let how = if shap.standard_errors.is_some() {
-            "permutation sampling"
-        } else {
-            "exact enumeration"
-        };
+        let is_sampled = shap.standard_errors.is_some();
+        let how = if is_sampled { "permutation sampling" } else { "exact enumeration" };
         Ok(Explanation { method: format!("{how} against a synthetic background"), variables, shap })
     }
 }

@@ -51,7 +51,7 @@ impl Member {
 
     pub fn store(&self) -> Result<StoredMember> {
         Ok(StoredMember {
-            preparation: self.preparation.map_steps(|step| Ok(step.store()?))?,
+            preparation: self.preparation.clone().map_steps(|step| Ok(step.store()?))?,
             correction: self.correction.clone(),
             model: self.model.store()?,
         })

@@ -25,12 +25,8 @@ pub struct Stepped {
 
 impl Stepped {
     pub(crate) fn new(training: Training) -> Stepped {
-        Stepped {
-            original: training.predictors().clone(),
-            training,
-            steps: Vec::new(),
-            masks: None,
-        }
+        let original = training.predictors().clone();
+        Stepped { original, training, steps: Vec::new(), masks: None }
     }
 
     /// Fits and applies steps outside any pipeline, and gives a sentence for each.
@@ -114,13 +110,8 @@ struct Unused {
 impl Preparation {
     /// Encoding alone.
     pub fn encoding(inputs: Vec<String>, encoder: Encoder) -> Preparation {
-        Preparation {
-            inputs,
-            unused: Vec::new(),
-            masks: Masks::default(),
-            steps: Vec::new(),
-            encoder,
-        }
+        let (unused, masks, steps) = Default::default();
+        Preparation { inputs, unused, masks, steps, encoder }
     }
 
     pub fn apply(&self, table: &Table) -> Result<Array2<f64>> {
@@ -137,13 +128,9 @@ impl Preparation {
 }
 
 impl<S> Preparation<S> {
-    pub(super) fn map_steps<T>(&self, convert: impl Fn(&S) -> Result<T>) -> Result<Preparation<T>> {
-        Ok(Preparation {
-            inputs: self.inputs.clone(),
-            unused: self.unused.clone(),
-            masks: self.masks.clone(),
-            steps: self.steps.iter().map(convert).collect::<Result<_>>()?,
-            encoder: self.encoder.clone(),
-        })
+    pub(super) fn map_steps<T>(self, convert: impl Fn(&S) -> Result<T>) -> Result<Preparation<T>> {
+        let Preparation { inputs, unused, masks, steps, encoder } = self;
+        let steps = steps.iter().map(convert).collect::<Result<_>>()?;
+        Ok(Preparation { inputs, unused, masks, steps, encoder })
     }
 }

@@ -46,11 +46,11 @@ pub(super) fn read(bytes: &[u8], levels: &GivenLevels) -> Result<SavedModel> {
         Variable { name, domain }
     };
     let inputs = Schema { variables: columns.into_iter().map(variable).collect() };
-    let pipeline = Member {
+    let members = vec![Member {
         preparation: Preparation::encoding(names.clone(), Encoder::verbatim(&inputs)),
         model: FittedModel { kind: IMPORTED.into(), state: Arc::new(ensemble) },
         correction: None,
-    };
+    }];
     Ok(SavedModel {
         card: ModelCard {
             name: format!("{library} model"),
@@ -61,11 +61,7 @@ pub(super) fn read(bytes: &[u8], levels: &GivenLevels) -> Result<SavedModel> {
             notes,
             ..ModelCard::default()
         },
-        predictor: Predictor {
-            members: vec![pipeline],
-            combination: Combination::Single,
-            update: None,
-        },
+        predictor: Predictor { members, combination: Combination::Single, update: None },
         background: None,
     })
 }

@@ -31,6 +31,7 @@ pub struct ModelMethod {
 impl Procedure {
     /// A sentence for each shared step, and how each model is fitted on these rows.
     pub fn describe(&self, training: &Training) -> (Vec<String>, Vec<ModelMethod>) {
+        let (rows, events) = (training.rows(), training.events());
         let describe = |method: &Method| {
             let features = Encoder::fit(training, method.learner.capabilities()).features().len();
             ModelMethod {
@@ -41,11 +42,7 @@ impl Procedure {
                 search: method.search.describe(),
                 metric: method.metric,
                 path_field: method.path_field().map(Into::into),
-                space: method.space(Size {
-                    rows: training.rows(),
-                    events: training.events(),
-                    features,
-                }),
+                space: method.space(Size { rows, events, features }),
             }
         };
         let steps = self.steps.iter().map(|step| step.describe()).collect();

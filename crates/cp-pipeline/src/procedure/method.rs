@@ -37,12 +37,9 @@ impl Method {
             }
             let sampler = candidate.sampler.as_ref().or(pipeline.sampler.as_ref());
             let metric = candidate.metric.unwrap_or(pipeline.tuning.metric);
+            let named = Some(candidate.name.clone()).filter(|name| !name.is_empty());
             let method = Method {
-                name: if candidate.name.is_empty() {
-                    capitalised(&learner.describe())
-                } else {
-                    candidate.name.clone()
-                },
+                name: named.unwrap_or_else(|| capitalised(&learner.describe())),
                 sampler: sampler.map(|part| registry.sampler(part)).transpose()?,
                 search: candidate.search.or(pipeline.tuning.search).unwrap_or_default(),
                 metric: if applies(metric, learner.output()) { metric } else { Metric::Auc },

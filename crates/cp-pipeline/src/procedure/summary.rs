@@ -69,10 +69,9 @@ impl Procedure {
     /// Describes a fit of all candidates.
     pub fn summarise(&self, fit: &Fit) -> Result<Development> {
         let names = self.names();
-        let ranked = if let Choice::RankSum(metrics) = &self.pipeline.choice {
-            metrics.as_slice()
-        } else {
-            &[]
+        let ranked: &[Metric] = match &self.pipeline.choice {
+            Choice::RankSum(metrics) => metrics,
+            _ => &[],
         };
         let points = rank_points(ranked, &fit.candidates, &fit.inner);
         let mut summaries = Vec::new();

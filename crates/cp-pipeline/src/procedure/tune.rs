@@ -92,11 +92,8 @@ impl Method {
     /// Follows one trial's paths through all folds in step, and keeps the best point.
     fn walk(&self, trial: &Settings, mut paths: Vec<Path>, inner: &Inner) -> Result<Tuned> {
         // Only a proper score falls and then rises along a path; others are followed to its end.
-        let patience = if matches!(self.metric, Metric::LogLoss | Metric::Brier) {
-            PATIENCE
-        } else {
-            usize::MAX
-        };
+        let is_proper = matches!(self.metric, Metric::LogLoss | Metric::Brier);
+        let patience = if is_proper { PATIENCE } else { usize::MAX };
         let (mut best, mut scores, mut worse) = (None::<(Tuned, f64)>, Vec::new(), 0);
         while worse < patience
             && let Some(points) =

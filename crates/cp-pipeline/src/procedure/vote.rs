@@ -70,11 +70,6 @@ pub(super) fn candidate(
     let output = if vote.kind == VoteKind::Hard { Output::Class } else { Output::Risk };
     let combination = weighted(&shares);
     let out_of_fold = combination.combine(&predictions);
-    TunedCandidate {
-        threshold: inner.threshold(output, &out_of_fold),
-        output,
-        members: members.to_vec(),
-        combination,
-        out_of_fold,
-    }
+    let threshold = inner.threshold(output, &out_of_fold);
+    TunedCandidate { threshold, output, members: members.to_vec(), combination, out_of_fold }
 }

@@ -26,10 +26,8 @@ impl<T: ?Sized> Clone for Fitted<T> {
 
 impl<T: ?Sized + Save> Fitted<T> {
     pub fn store(&self) -> Result<Stored> {
-        Ok(Stored {
-            kind: self.kind.to_string(),
-            state: self.state.save().map_err(cp_data::Error::other)?,
-        })
+        let state = self.state.save().map_err(cp_data::Error::other)?;
+        Ok(Stored { kind: self.kind.to_string(), state })
     }
 }
 
@@ -132,12 +130,8 @@ impl<L: Learner> Trials for Fold<'_, L> {
     fn path(&self, settings: &Settings, seed: Seed) -> Result<Path<'_>> {
         let trial = with_settings(self.learner, settings)?;
         let path = self.prepared.path(&trial, seed)?;
-        let own = |point: PathPoint| PathPoint { settings: Settings::new(), ..point };
-        Ok(if self.walk {
-            path
-        } else {
-            Box::new(path.last().map(|point| point.map(own)).into_iter())
-        })
+        let own = |point: Result<_>| Ok(PathPoint { settings: Settings::new(), ..point? });
+        Ok(if self.walk { path } else { Box::new(path.last().map(own).into_iter()) })
     }
 }
 

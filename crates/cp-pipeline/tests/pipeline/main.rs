@@ -1,5 +1,7 @@
 //! Pipelines as a Rust developer writes them, on simulated patients.
 
+mod follow_up;
+
 use approx::assert_abs_diff_eq;
 use cp_boost::{Boost, Ensemble, Node, Split, SplitRule, Tree};
 use cp_data::{
@@ -130,4 +132,45 @@ fn a_tree_model_from_another_crate_gets_exact_shap_after_reloading() {
         assert_abs_diff_eq!(row[0], log_odds - mean, epsilon = 1e-12);
         assert!(row.iter().skip(1).all(|&other| other == 0.0));
     }
+}
+
+/// Keeps the first variable, from outside the workspace's crates.
+#[derive(Serialize, Deserialize)]
+struct First {}
+
+#[derive(Serialize, Deserialize)]
+struct KeptFirst(cp_data::Selected);
+
+impl cp_data::Step for First {
+    const NAME: &'static str = "first";
+    type Fitted = KeptFirst;
+
+    fn fit(&self, training: &cp_data::Training, _: Seed) -> cp_data::Result<KeptFirst> {
+        let mut kept: Vec<String> = training.predictors().names().map(Into::into).collect();
+        let dropped = kept.split_off(1);
+        Ok(KeptFirst(cp_data::Selected { kept, dropped, fell_back: false }))
+    }
+
+    fn describe(&self) -> String {
+        "The first variable was kept.".into()
+    }
+}
+
+impl cp_data::FittedStep for KeptFirst {
+    fn apply(&self, table: &Table) -> cp_data::Result<Table> {
+        table.select(&self.0.kept)
+    }
+
+    fn role(&self) -> cp_data::Role<'_> {
+        cp_data::Role::Selects(&self.0)
+    }
+}
+
+#[test]
+fn a_step_from_another_crate_states_its_selection() {
+    let pipeline = Pipeline::new(Logistic::default()).with_step(First {});
+    let procedure = cp_pipeline::internal::Procedure::new(pipeline).unwrap();
+    let stepped = procedure.prepare(cohort().into_training(), Seed(1)).unwrap();
+    let first = cohort().predictors().columns()[0].name().to_owned();
+    assert_eq!(stepped.selection().unwrap().kept, [first]);
 }

@@ -19,11 +19,8 @@ pub(super) fn encode(figure: &Figure) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, width, height);
     let dots = (DOTS_PER_INCH * INCHES_PER_METRE).round() as u32;
-    encoder.set_pixel_dims(Some(png::PixelDimensions {
-        xppu: dots,
-        yppu: dots,
-        unit: png::Unit::Meter,
-    }));
+    let resolution = png::PixelDimensions { xppu: dots, yppu: dots, unit: png::Unit::Meter };
+    encoder.set_pixel_dims(Some(resolution));
     // The background is opaque, so premultiplied colours are the colours themselves.
     encoder.set_color(png::ColorType::Rgba);
     let written = encoder.write_header().and_then(|mut writer| {

@@ -38,10 +38,9 @@ pub(super) fn section(study: &Study) -> Section {
     );
     if let Some(required) = &study.description.required_size {
         let (rows, needed) = (required.rows, required.minimum.rows);
+        let (had, asked) = (count(rows), count(needed));
         let text = format!(
-            "The development data have {} rows, where Riley's criteria ask for {}.",
-            count(rows),
-            count(needed)
+            "The development data have {had} rows, where Riley's criteria ask for {asked}."
         );
         add(rows < needed, &text);
     }

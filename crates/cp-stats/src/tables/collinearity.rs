@@ -67,12 +67,8 @@ pub fn variance_inflation(table: &Table, outcome: Option<&[bool]>) -> Result<Col
         };
         let (log, df) =
             (log_determinant(&covariance)? + log_determinant(&precision)?, term.columns.len());
-        Ok(Inflation {
-            name: term.name.clone(),
-            gvif: log.exp(),
-            df,
-            adjusted: (log / (2 * df) as f64).exp(),
-        })
+        let adjusted = (log / (2 * df) as f64).exp();
+        Ok(Inflation { name: term.name.clone(), gvif: log.exp(), df, adjusted })
     };
     Ok(Collinearity {
         rows: design.rows.len(),

@@ -55,13 +55,8 @@ impl Design {
         let most = 500;
         if width > most {
             let (method, remedy) = ("a regression table", "merge levels or leave out columns");
-            return Err(Error::TooLarge {
-                method,
-                what: "coefficients",
-                most,
-                found: width,
-                remedy,
-            });
+            let (what, found) = ("coefficients", width);
+            return Err(Error::TooLarge { method, what, most, found, remedy });
         }
 
         Ok(Design { complete, rows, terms })

@@ -8,11 +8,10 @@ use std::collections::HashSet;
 use cp_core::internal::{ascending, descending, pick, spread};
 use cp_data::Training;
 use cp_explain::Scale;
-use serde::{Deserialize, Serialize};
-
 use cp_pipeline::internal::Explainer;
 use dots::dots;
 use examples::typical;
+use serde::{Deserialize, Serialize};
 
 use crate::{Cells, Explain, Explanation, Result};
 

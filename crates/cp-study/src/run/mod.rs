@@ -138,12 +138,8 @@ impl<'a> Study<'a> {
             stability: [analysis.stability, selection].concat(),
         };
         results.warnings = find_warnings(&results, withheld);
-        Ok(Finished {
-            results,
-            model: (!withheld).then_some(model),
-            predictions: analysis.predictions,
-            protocol: protocol.clone(),
-        })
+        let (model, predictions) = ((!withheld).then_some(model), analysis.predictions);
+        Ok(Finished { results, model, predictions, protocol: protocol.clone() })
     }
 
     fn stage<'s>(&'s self, name: &'s str) -> Stage<'s> {
@@ -174,11 +170,7 @@ impl<'a> Study<'a> {
             (protocol.procedure(&self.registry)?, Evaluator::new(protocol).without_curves());
         let Analysis { development, evaluations, .. } =
             self.analyse((&procedure, protocol), sets, &evaluator, &format!("{name}: "))?;
-        Ok(VariantResults {
-            name: name.into(),
-            primary: evaluations[0].primary(),
-            development,
-            evaluations,
-        })
+        let primary = evaluations[0].primary();
+        Ok(VariantResults { name: name.into(), primary, development, evaluations })
     }
 }

@@ -8,8 +8,7 @@ use cp_metrics::{Bootstrap, Metric, Predictions, Replicates, auc, wilson};
 use cp_stats::{Estimate, mean};
 
 use crate::Result;
-use cp_pipeline::internal::applies;
-use cp_pipeline::internal::{Round, Scored};
+use cp_pipeline::internal::{Round, Scored, applies};
 
 /// Under this many patients on either side, a proportion is too skewed for the bootstrap.
 const SPARSE: f64 = 5.0;

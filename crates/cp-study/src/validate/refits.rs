@@ -11,9 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Decision, Stability};
 use crate::{Protocol, Result};
-use cp_pipeline::internal::Stage;
-use cp_pipeline::internal::Within;
-use cp_pipeline::internal::{Fit, Procedure, Refit, applies};
+use cp_pipeline::internal::{Fit, Procedure, Refit, Stage, Within, applies};
 
 const CORRECTED: [Metric; 5] = [
     Metric::Auc,

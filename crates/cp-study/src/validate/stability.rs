@@ -6,8 +6,7 @@ use cp_select::Frequencies;
 use serde::{Deserialize, Serialize};
 
 use crate::{Protocol, Result};
-use cp_pipeline::internal::Stage;
-use cp_pipeline::internal::{Fit, Procedure};
+use cp_pipeline::internal::{Fit, Procedure, Stage};
 
 /// What one run of the procedure, or of its steps alone, chose.
 pub(crate) struct Decision {

@@ -182,12 +182,8 @@ impl<M: Mask> WithSimd for Entry<'_, M> {
         if leaves == [None, None] {
             return;
         }
-        let parent = LeafParent {
-            above: cursor.path.len(),
-            position,
-            leaves: leaves.map(|leaf| leaf.unwrap_or(0.0)),
-            weights: &job.shap.weights,
-        };
+        let (above, leaves) = (cursor.path.len(), leaves.map(|leaf| leaf.unwrap_or(0.0)));
+        let parent = LeafParent { above, position, leaves, weights: &job.shap.weights };
         let [(rows, _), (background, _)] = sides;
         let ours = rows.keys(job.rows, test, cursor, position);
         let theirs = background.keys(&job.shap.background, test, cursor, position);

@@ -5,7 +5,6 @@ mod publishable;
 use cp_core::internal::in_parallel;
 use cp_data::{Categories, Column, Table, Values};
 use ndarray::{Array2, ArrayView1, Axis};
-
 use serde::{Deserialize, Serialize};
 
 use super::variable::Variable;
