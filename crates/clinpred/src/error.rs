@@ -13,7 +13,7 @@ pub enum Error {
     #[error("{}: {fault}", path.display())]
     File { path: PathBuf, fault: Box<Error> },
 
-    #[error("will not write to {}: {reason}; choose another folder", path.display())]
+    #[error("will not write to {}: {reason}; choose another folder with --out", path.display())]
     Folder { path: PathBuf, reason: String },
 
     #[error("`{field}`: {problem}")]

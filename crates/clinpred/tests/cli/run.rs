@@ -169,6 +169,6 @@ fn an_external_cohort_is_found_beside_the_study_file_and_read_in_its_own_way() {
     scene.succeeds("run site/study.toml --out out");
     let set = &scene.json("out/results.json")["evaluations"][1];
     assert_eq!([&set["name"], &set["all"]["rows"]], [&json!("Elsewhere"), &json!(ROWS)]);
-    let note = "Elsewhere: 1 row (from row 123) left out by `read.skip_rows`.";
+    let note = "Elsewhere: 1 row (from row 123) left out by “read.skip_rows”.";
     assert!(scene.text("out/report.html").contains(note));
 }
