@@ -60,6 +60,39 @@ impl Dca {
         Ok(self.draw(&cells, &resamples.map(|copies| self.treated(&cells, copies))))
     }
 
+    /// At each threshold, the net benefit on the rows and on every resample, from which
+    /// [paired differences](Replicates::minus) between models follow.
+    ///
+    /// ```
+    /// use cp_dca::{Bootstrap, Dca};
+    ///
+    /// let outcome = [false, false, true, false, true, false, true, true];
+    /// let resamples = Bootstrap::default().of(&outcome, None)?;
+    /// let dca = Dca { thresholds: vec![0.5], ..Dca::default() };
+    /// let new = dca.replicates(&resamples, &[0.1, 0.2, 0.6, 0.4, 0.5, 0.6, 0.7, 0.8])?;
+    /// let old = dca.replicates(&resamples, &[0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8])?;
+    /// assert_eq!(new[0].minus(&old[0]).interval().estimate, Some(0.125));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn replicates(&self, resamples: &Resamples, risks: &[f64]) -> Result<Vec<Replicates>> {
+        let cells = self.cells(resamples.outcome(), risks)?;
+        let treated = self.treated(&cells, &vec![1; cells.len()]);
+        let resampled = resamples.map(|copies| self.treated(&cells, copies));
+        let at = |index| self.measure((&treated, &resampled), index, Rates::net_benefit);
+        Ok((0..self.thresholds.len()).map(at).collect())
+    }
+
+    /// One measure at one threshold, on the rows and on each resample.
+    fn measure(
+        &self,
+        (treated, resampled): (&Treated, &[Treated]),
+        index: usize,
+        measure: fn(&Rates) -> f64,
+    ) -> Replicates {
+        let finite = |treated| Some(measure(&self.rates(treated, index))).filter(|x| x.is_finite());
+        Replicates { estimate: finite(treated), values: resampled.iter().map(finite).collect() }
+    }
+
     /// Each row's index into a flattened [`Treated`], at the highest threshold that treats it.
     fn cells(&self, outcome: &[bool], risks: &[f64]) -> Result<Vec<usize>> {
         self.check()?;
@@ -82,11 +115,8 @@ impl Dca {
         let treated = self.treated(cells, &vec![1; cells.len()]);
         let point = |index| {
             let found = self.rates(&treated, index);
-            let others: Vec<Rates> = resampled.iter().map(|t| self.rates(t, index)).collect();
             let estimate = |measure: fn(&Rates) -> f64| {
-                let finite = |rates| Some(measure(rates)).filter(|value| value.is_finite());
-                let values = others.iter().map(finite).collect();
-                Replicates { estimate: finite(&found), values }.interval()
+                self.measure((&treated, resampled), index, measure).interval()
             };
             DecisionPoint {
                 threshold: self.thresholds[index],

@@ -7,6 +7,7 @@ mod error;
 mod input;
 mod metric;
 mod ranking;
+mod sampling;
 mod threshold;
 
 pub use bootstrap::{Bootstrap, Predictions, Replicates, Resamples};
@@ -25,4 +26,5 @@ pub use discrimination::{
 pub use error::{Error, Result};
 pub use input::{check_risks, count_classes};
 pub use metric::Metric;
+pub use sampling::Sampling;
 pub use threshold::{Confusion, Cutoff, Proportion, Threshold, wilson};

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::calibration::{clipped_log_loss, scaled_brier};
 use crate::ranking::Ranking;
+use crate::threshold::WeightedConfusion;
 use crate::{Confusion, Error, Result, check_risks};
 
 /// A measure of predictions that is one number. Study files name it in snake case.
@@ -155,7 +156,9 @@ impl Metric {
             AveragePrecision => Some(crate::average_precision(outcome, scores)?),
             Brier => Some(crate::brier(outcome, scores)?),
             ScaledBrier => {
-                Some(scaled_brier(crate::brier(outcome, scores)?, crate::count_classes(outcome)?))
+                let brier = crate::brier(outcome, scores)?;
+                let (events, _) = crate::count_classes(outcome)?;
+                Some(scaled_brier(brier, events as f64 / outcome.len() as f64))
             }
             LogLoss => Some(clipped_log_loss(outcome, scores)?),
             CalibrationIntercept => crate::calibration_intercept(outcome, scores)?.estimate,
@@ -174,16 +177,20 @@ impl Metric {
 
     /// Its value for a table of calls; `None` if that is 0/0 or it does not judge calls.
     pub fn of(self, table: Confusion) -> Option<f64> {
+        self.of_weighted(table.weighted(1.0))
+    }
+
+    pub(crate) fn of_weighted(self, table: WeightedConfusion) -> Option<f64> {
         let value = match self {
-            Accuracy => table.accuracy().share(),
-            Sensitivity => table.sensitivity().share(),
-            Specificity => table.specificity().share(),
-            Ppv => table.ppv().share(),
-            Npv => table.npv().share(),
+            Accuracy => table.accuracy(),
+            Sensitivity => table.sensitivity(),
+            Specificity => table.swapped().sensitivity(),
+            Ppv => table.ppv(),
+            Npv => table.swapped().ppv(),
             F1 => table.f1(),
-            MacroPrecision => table.macro_average(|table| table.ppv().share()),
-            MacroRecall => table.macro_average(|table| table.sensitivity().share()),
-            MacroF1 => table.macro_average(Confusion::f1),
+            MacroPrecision => table.macro_average(WeightedConfusion::ppv),
+            MacroRecall => table.macro_average(WeightedConfusion::sensitivity),
+            MacroF1 => table.macro_average(WeightedConfusion::f1),
             Mcc => table.mcc(),
             Kappa => table.kappa(),
             Auc | AveragePrecision | Brier | ScaledBrier | LogLoss | CalibrationIntercept

@@ -7,7 +7,7 @@ use std::ops::Range;
 use cp_core::internal::{from_sort_key, sort_key};
 
 use crate::input::check_scores;
-use crate::{Result, count_classes};
+use crate::{Result, Sampling, count_classes};
 
 /// The distinct scores, called levels, and each row's place among them.
 pub(crate) struct Ranking {
@@ -63,7 +63,7 @@ impl Ranking {
 
     fn view<'a>(&'a self, counts: &'a [u32]) -> Tally<'a> {
         let (others, events) = counts.split_at(self.scores.len());
-        Tally { scores: &self.scores, events, others }
+        Tally { scores: &self.scores, events, others, weight: 1.0 }
     }
 }
 
@@ -73,9 +73,19 @@ pub(crate) struct Tally<'a> {
     pub scores: &'a [f64],
     pub events: &'a [u32],
     pub others: &'a [u32],
+    /// How many times each row without the event counts in sums and in [`rows`](Tally::rows).
+    pub weight: f64,
 }
 
 impl Tally<'_> {
+    /// The rows, weighted so that they stand for their population.
+    pub fn weighted(self, sampling: Sampling) -> Self {
+        match sampling {
+            Sampling::Cohort => self,
+            _ => Tally { weight: sampling.weight_of(self.classes()), ..self },
+        }
+    }
+
     /// The numbers of rows with and without the event.
     pub fn classes(self) -> (usize, usize) {
         (self.events.iter().sum::<u32>() as usize, self.others.iter().sum::<u32>() as usize)
@@ -83,7 +93,7 @@ impl Tally<'_> {
 
     pub fn rows(self) -> f64 {
         let (events, others) = self.classes();
-        (events + others) as f64
+        events as f64 + self.weight * others as f64
     }
 
     pub fn slice(self, levels: Range<usize>) -> Self {
@@ -91,6 +101,7 @@ impl Tally<'_> {
             scores: &self.scores[levels.clone()],
             events: &self.events[levels.clone()],
             others: &self.others[levels],
+            weight: self.weight,
         }
     }
 
@@ -108,7 +119,7 @@ impl Tally<'_> {
     /// The sum over rows of `term(event, score)`.
     pub fn sum(self, term: impl Fn(bool, f64) -> f64) -> f64 {
         dot(self.events, self.scores, |score| term(true, score))
-            + dot(self.others, self.scores, |score| term(false, score))
+            + self.weight * dot(self.others, self.scores, |score| term(false, score))
     }
 }
 

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 pub use replicates::Replicates;
 use scorer::Scorer;
 
-use crate::{Metric, Result};
+use crate::{Metric, Result, Sampling};
 
 const MOST_RESAMPLES: usize = 1_000_000;
 
@@ -45,7 +45,8 @@ impl Bootstrap {
     pub fn of<'a>(self, outcome: &'a [bool], patients: Option<&[u32]>) -> Result<Resamples<'a>> {
         let valid = self.resamples <= MOST_RESAMPLES;
         cp_core::Error::check_setting("resamples", self.resamples, valid, "at most a million")?;
-        Ok(Resamples { settings: self, outcome, strata: Strata::new(outcome, patients)? })
+        let strata = Strata::new(outcome, patients)?;
+        Ok(Resamples { settings: self, outcome, strata, sampling: Sampling::Cohort })
     }
 }
 
@@ -67,9 +68,16 @@ pub struct Resamples<'a> {
     settings: Bootstrap,
     outcome: &'a [bool],
     strata: Strata,
+    sampling: Sampling,
 }
 
 impl Resamples<'_> {
+    /// Makes [`metric`](Resamples::metric) and [`metrics`](Resamples::metrics) those of the
+    /// population behind the rows. A stated prevalence holds in every resample, as if it were exact.
+    pub fn with_sampling(self, sampling: Sampling) -> Self {
+        Resamples { sampling, ..self }
+    }
+
     /// The outcome of the rows that are resampled.
     pub fn outcome(&self) -> &[bool] {
         self.outcome
@@ -90,7 +98,8 @@ impl Resamples<'_> {
     ///
     /// Faulty input is an error. A metric that the rows do not define has no estimate.
     pub fn metrics(&self, sets: &[Predictions]) -> Result<Vec<Vec<Replicates>>> {
-        let scorers = in_parallel(sets.len(), |set| Scorer::new(self.outcome, &sets[set]))?;
+        let scorers =
+            in_parallel(sets.len(), |set| Scorer::new(self.outcome, &sets[set], self.sampling))?;
         let score = |buffer: &mut Vec<u32>, seed| {
             let copies = self.strata.counts(self.settings.stratified, seed);
             scorers.iter().map(|scorer| scorer.score(&copies, buffer)).collect()

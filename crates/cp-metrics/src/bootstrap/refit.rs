@@ -65,7 +65,8 @@ impl Refit {
             let (rows, log_odds) = (tally.slice(run.clone()), &self.log_odds[run.clone()]);
             let mut sums = [0.0; 4];
             for ((&events, &others), &x) in rows.events.iter().zip(rows.others).zip(log_odds) {
-                let (count, d) = (f64::from(events + others), x - log_odds[0]);
+                let (count, d) =
+                    (f64::from(events) + tally.weight * f64::from(others), x - log_odds[0]);
                 let terms = [count, count * d, count * d * d, count * d * d * d];
                 sums = std::array::from_fn(|power| sums[power] + terms[power]);
             }
@@ -85,7 +86,7 @@ impl Refit {
             refit: self,
             points,
             observed: [events as f64, dot(tally.events, &self.log_odds, |x| x)],
-            finite: [ones < events as f64 && zeros < others as f64, overlap],
+            finite: [ones < events as f64 && zeros < tally.weight * others as f64, overlap],
         }
     }
 }

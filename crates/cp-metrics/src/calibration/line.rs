@@ -5,7 +5,7 @@ use ndarray::{Array2, Axis, aview1};
 use serde::{Deserialize, Serialize};
 
 use super::{clip, log_odds};
-use crate::{Error, Result, check_risks, count_classes};
+use crate::{Error, Result, Sampling, check_risks, count_classes};
 
 /// The fit `logit P(event) = joint_intercept + slope x logit(risk)`, with Wald intervals.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,16 +24,7 @@ pub struct CalibrationLine {
 /// moves a risk of 0 or 1, so it is an error if there are as many 1s as events, or as many 0s as
 /// non-events.
 pub fn calibration_intercept(outcome: &[bool], risks: &[f64]) -> Result<Estimate> {
-    let offset = checked_log_odds(outcome, risks)?;
-    let certain = |bound| risks.iter().filter(|&&risk| clip(risk) == clip(bound)).count();
-    let (events, others) = count_classes(outcome)?;
-    if certain(1.0) >= events || certain(0.0) >= others {
-        return Err(Error::Saturated);
-    }
-    // Nearly certain predictions make the likelihood flat, though its peak is finite.
-    let settings = Logistic { offset: Some(&offset), allow_separation: true, ..Default::default() };
-    let fit = settings.fit(Array2::zeros((outcome.len(), 0)).view(), outcome)?;
-    Ok(Estimate::wald(fit.intercept, fit.standard_errors()[0]))
+    Sampling::Cohort.calibration_intercept(outcome, risks)
 }
 
 /// The calibration slope and the intercept fitted with it.
@@ -41,12 +32,52 @@ pub fn calibration_intercept(outcome: &[bool], risks: &[f64]) -> Result<Estimate
 /// R's `glm(y ~ qlogis(p), binomial)` on [clipped risks](crate::clipped_risks), except that
 /// constant risks and separation are errors.
 pub fn calibration_line(outcome: &[bool], risks: &[f64]) -> Result<CalibrationLine> {
-    let fit = fit_line(outcome, &checked_log_odds(outcome, risks)?, None)?;
-    let errors = fit.standard_errors();
-    Ok(CalibrationLine {
-        joint_intercept: Estimate::wald(fit.intercept, errors[0]),
-        slope: Estimate::wald(fit.coefficients[0], errors[1]),
-    })
+    Sampling::Cohort.calibration_line(outcome, risks)
+}
+
+impl Sampling {
+    /// The [`calibration_intercept`] in the population: R's `glm` with weights.
+    pub fn calibration_intercept(self, outcome: &[bool], risks: &[f64]) -> Result<Estimate> {
+        let offset = checked_log_odds(outcome, risks)?;
+        let (weight, weights) = (self.weight(outcome)?, self.weights(outcome)?);
+        let certain = |bound| -> f64 {
+            let rows = outcome.iter().zip(risks).filter(|(_, risk)| clip(**risk) == clip(bound));
+            rows.map(|(&event, _)| if event { 1.0 } else { weight }).sum()
+        };
+        let (events, others) = count_classes(outcome)?;
+        if certain(1.0) >= events as f64 || certain(0.0) >= weight * others as f64 {
+            return Err(Error::Saturated);
+        }
+        let settings = Logistic {
+            offset: Some(&offset),
+            weights: weights.as_deref(),
+            // Nearly certain predictions make the likelihood flat, though its peak is finite.
+            allow_separation: true,
+            ..Default::default()
+        };
+        let fit = settings.fit(Array2::zeros((outcome.len(), 0)).view(), outcome)?;
+        Ok(self.wald(fit.intercept, fit.standard_errors()[0]))
+    }
+
+    /// The [`calibration_line`] in the population: R's `glm` with weights.
+    pub fn calibration_line(self, outcome: &[bool], risks: &[f64]) -> Result<CalibrationLine> {
+        let log_odds = checked_log_odds(outcome, risks)?;
+        let fit = fit_line(outcome, &log_odds, self.weights(outcome)?.as_deref())?;
+        let errors = fit.standard_errors();
+        Ok(CalibrationLine {
+            joint_intercept: self.wald(fit.intercept, errors[0]),
+            slope: self.wald(fit.coefficients[0], errors[1]),
+        })
+    }
+
+    /// A weighted fit takes its weights for patients, so its standard errors are too small, and
+    /// only the bootstrap gives it limits.
+    fn wald(self, estimate: f64, standard_error: f64) -> Estimate {
+        match self {
+            Sampling::Cohort => Estimate::wald(estimate, standard_error),
+            _ => Estimate::point(estimate),
+        }
+    }
 }
 
 pub(super) fn checked_log_odds(outcome: &[bool], risks: &[f64]) -> Result<Vec<f64>> {

@@ -3,6 +3,7 @@
 mod grouped;
 mod line;
 mod overall;
+mod population;
 mod recalibrate;
 mod smooth;
 

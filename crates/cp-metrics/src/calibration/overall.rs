@@ -52,8 +52,7 @@ pub(crate) fn clipped_log_loss(outcome: &[bool], risks: &[f64]) -> Result<f64> {
     mean_over_rows(outcome, risks, |event, risk| surprise(event, clip(risk)))
 }
 
-pub(crate) fn scaled_brier(brier: f64, (events, others): (usize, usize)) -> f64 {
-    let prevalence = events as f64 / (events + others) as f64;
+pub(crate) fn scaled_brier(brier: f64, prevalence: f64) -> f64 {
     1.0 - brier / (prevalence * (1.0 - prevalence))
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cp_stats::{Estimate, Smoother, mean, quantiles};
+use cp_stats::{Estimate, Polyline, Smoother, mean, quantiles};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -84,6 +84,14 @@ pub fn smooth_calibration(
     risks: &[f64],
     smoother: Smoother,
 ) -> Result<SmoothCalibration> {
+    Ok(smooth_with_curve(outcome, risks, smoother)?.0)
+}
+
+pub(super) fn smooth_with_curve(
+    outcome: &[bool],
+    risks: &[f64],
+    smoother: Smoother,
+) -> Result<(SmoothCalibration, Polyline)> {
     check_risks(outcome, risks)?;
     let regression = smoother.fit(risks, &as_numbers(outcome))?;
     let curve = regression.curve();
@@ -94,5 +102,6 @@ pub fn smooth_calibration(
     let points = curve.knots().par_iter().filter_map(point).collect();
     let gaps: Vec<f64> = risks.iter().map(|&risk| (curve.at(risk) - risk).abs()).collect();
     let sizes = quantiles(&gaps, &[0.5, 0.9, 1.0]);
-    Ok(SmoothCalibration { points, ici: mean(&gaps), e50: sizes[0], e90: sizes[1], emax: sizes[2] })
+    let (e50, e90, emax) = (sizes[0], sizes[1], sizes[2]);
+    Ok((SmoothCalibration { points, ici: mean(&gaps), e50, e90, emax }, curve))
 }

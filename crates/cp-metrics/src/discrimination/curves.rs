@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Result;
 use crate::ranking::Ranking;
+use crate::{Result, Sampling};
 
 /// Sensitivity against specificity, from calling no row positive to calling them all.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -77,6 +77,13 @@ impl RocCurve {
 }
 
 impl PrecisionRecallCurve {
+    /// The curve of rows with this `outcome`, as it would be in their population.
+    pub fn in_population(mut self, sampling: Sampling, outcome: &[bool]) -> Result<Self> {
+        let to_population = sampling.to_population(outcome)?;
+        self.points.iter_mut().for_each(|point| point.precision = to_population(point.precision));
+        Ok(self)
+    }
+
     /// Keeps both ends and at most `most` points in all, evenly spaced along the curve.
     pub fn thin(self, most: usize) -> Self {
         Self { points: thin(self.points, most, |point| (point.precision, point.recall)) }

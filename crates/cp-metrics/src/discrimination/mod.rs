@@ -40,11 +40,12 @@ impl Tally<'_> {
     }
 
     pub fn average_precision(self) -> f64 {
-        let (mut sum, mut found, mut called) = (0.0, 0i64, 0i64);
+        let (mut sum, mut found, mut mistaken) = (0.0, 0i64, 0i64);
         for (&events, &others) in self.events.iter().zip(self.others).rev() {
             found += i64::from(events);
-            called += i64::from(events + others);
-            sum += (i64::from(events) * found) as f64 / called.max(1) as f64;
+            mistaken += i64::from(others);
+            let called = found as f64 + self.weight * mistaken as f64;
+            sum += (i64::from(events) * found) as f64 / called.max(1.0);
         }
         sum / found as f64
     }

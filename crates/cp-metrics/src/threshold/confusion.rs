@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::WeightedConfusion;
 use crate::input::check_scores;
 use crate::ranking::Tally;
 use crate::{Proportion, Result};
@@ -48,7 +49,7 @@ impl Confusion {
 
     /// Negative calls among non-events.
     pub fn specificity(self) -> Proportion {
-        self.swapped().sensitivity()
+        Proportion { count: self.true_negatives, total: self.true_negatives + self.false_positives }
     }
 
     /// Events among positive calls; also called precision.
@@ -58,44 +59,16 @@ impl Confusion {
 
     /// Non-events among negative calls.
     pub fn npv(self) -> Proportion {
-        self.swapped().ppv()
+        Proportion { count: self.true_negatives, total: self.true_negatives + self.false_negatives }
     }
 
-    // The rest are public through `Metric::of`, which turns their NaN into `None`.
-
-    pub(crate) fn f1(self) -> f64 {
-        2.0 * self.true_positives as f64 / (self.sensitivity().total + self.ppv().total) as f64
-    }
-
-    /// The mean of a measure over the two choices of which class is the event.
-    pub(crate) fn macro_average(self, measure: impl Fn(Confusion) -> f64) -> f64 {
-        (measure(self) + measure(self.swapped())) / 2.0
-    }
-
-    pub(crate) fn mcc(self) -> f64 {
-        self.determinant() / self.margins().iter().product::<f64>().sqrt()
-    }
-
-    pub(crate) fn kappa(self) -> f64 {
-        let [events, others, positive, negative] = self.margins();
-        2.0 * self.determinant() / (positive * others + events * negative)
-    }
-
-    fn determinant(self) -> f64 {
-        self.true_positives as f64 * self.true_negatives as f64
-            - self.false_positives as f64 * self.false_negatives as f64
-    }
-
-    fn margins(self) -> [f64; 4] {
-        [self.sensitivity(), self.specificity(), self.ppv(), self.npv()].map(|p| p.total as f64)
-    }
-
-    fn swapped(self) -> Confusion {
-        Confusion {
-            true_positives: self.true_negatives,
-            false_positives: self.false_negatives,
-            false_negatives: self.false_positives,
-            true_negatives: self.true_positives,
+    /// The table with each non-event counted `weight` times.
+    pub(crate) fn weighted(self, weight: f64) -> WeightedConfusion {
+        WeightedConfusion {
+            true_positives: self.true_positives as f64,
+            false_positives: weight * self.false_positives as f64,
+            false_negatives: self.false_negatives as f64,
+            true_negatives: weight * self.true_negatives as f64,
         }
     }
 }

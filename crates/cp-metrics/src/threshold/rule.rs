@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::WeightedConfusion;
 use crate::ranking::Ranking;
-use crate::{Confusion, Error, Result};
+use crate::{Confusion, Error, Result, Sampling};
 
 /// Criteria closer than this differ only by rounding.
 const ROUNDING: f64 = 4.0 * f64::EPSILON;
@@ -54,10 +55,21 @@ impl Threshold {
 
     /// Applies the rule. Choose on training or out-of-fold scores, and judge on other rows.
     pub fn choose(self, outcome: &[bool], scores: &[f64]) -> Result<Cutoff> {
+        self.choose_for(Sampling::Cohort, outcome, scores)
+    }
+
+    /// Applies the rule for the population behind the rows, on whose prevalence F1 depends.
+    pub fn choose_for(
+        self,
+        sampling: Sampling,
+        outcome: &[bool],
+        scores: &[f64],
+    ) -> Result<Cutoff> {
         self.check()?;
+        let weight = sampling.weight(outcome)?;
         let merit = |table: Confusion| match self {
-            Threshold::BestF1 => table.f1(),
-            Threshold::BestMacroF1 => table.macro_average(Confusion::f1),
+            Threshold::BestF1 => table.weighted(weight).f1(),
+            Threshold::BestMacroF1 => table.weighted(weight).macro_average(WeightedConfusion::f1),
             _ => table.sensitivity().share() + table.specificity().share(),
         };
         let best = match self {

@@ -5,6 +5,7 @@ mod calibration;
 mod discrimination;
 mod edges;
 mod properties;
+mod sampling;
 mod thresholds;
 
 use cp_metrics::{Estimate, Seed};
