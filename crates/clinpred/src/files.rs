@@ -6,7 +6,7 @@ use std::path::Path;
 
 use cp_boost::GivenLevels;
 use cp_data::ReadOptions;
-use cp_io::{Gaps, Reading};
+use cp_io::{AsSource, Gaps, Reading};
 use cp_study::{Protocol, Registry, SavedModel};
 
 use crate::{Error, Result};
@@ -43,30 +43,30 @@ pub fn load_model_with_levels(
 
 /// Reads new patients by the rules that a model's training file was read by.
 pub fn read_patients(
-    path: &Path,
+    source: impl AsSource,
     options: &ReadOptions,
     model: &SavedModel,
     gaps: Gaps,
 ) -> Result<Reading> {
-    read_patients_keeping(path, options, model, gaps, &[])
+    read_patients_keeping(source, options, model, gaps, &[])
 }
 
 /// Like [`read_patients`], but keeps the cells of the columns named `ids` as they were written.
 pub fn read_patients_keeping(
-    path: &Path,
+    source: impl AsSource,
     options: &ReadOptions,
     model: &SavedModel,
     gaps: Gaps,
     ids: &[&str],
 ) -> Result<Reading> {
-    let options = options.clone().inheriting(&model.card.read);
-    let reading = cp_io::read_as_keeping(path, &options, &model.card.inputs, gaps, ids)?;
-    model.check_patients(&reading.table, &options).map_err(Error::about(path))?;
+    let (source, options) = (source.as_source(), options.clone().inheriting(&model.card.read));
+    let reading = cp_io::read_as_keeping(source, &options, &model.card.inputs, gaps, ids)?;
+    model.check_patients(&reading.table, &options).map_err(Error::about(source.name()))?;
     Ok(reading)
 }
 
 /// Reads a protocol's cohort. A fault in a column that the study does not use is no error.
-pub fn read_cohort(path: &Path, protocol: &Protocol) -> Result<Reading> {
+pub fn read_cohort(source: impl AsSource, protocol: &Protocol) -> Result<Reading> {
     let cohort = &protocol.cohort;
     let roles = [&cohort.patient, &cohort.time, &cohort.centre]
         .into_iter()
@@ -82,7 +82,7 @@ pub fn read_cohort(path: &Path, protocol: &Protocol) -> Result<Reading> {
             && !named.contains(&name)
             && (cohort.predictors.is_some() || cohort.exclude.contains(&name))
     };
-    Ok(cp_io::read_tolerating(path, &protocol.read, unused)?)
+    Ok(cp_io::read_tolerating(source, &protocol.read, unused)?)
 }
 
 /// A file's bytes, as UTF-8 if a byte order mark says that they are text.

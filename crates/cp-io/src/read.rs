@@ -1,29 +1,28 @@
 //! The ways to read patients.
 
 use std::collections::HashSet;
-use std::path::Path;
 
 use cp_core::internal::did_you_mean;
 use cp_data::{Domain, ReadOptions, ReadRule, Schema, Variable};
 
 use crate::layout::{Cell, Cells, Fields, Gaps, Grid, Literals, Settings, name_key};
 use crate::typing::{self, Kind, Reading, Request};
-use crate::{Error, Result, formats};
+use crate::{AsSource, Error, Result, Source, formats};
 
 /// Reads a file, telling its format from its content and each column's kind from its cells.
-pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Reading> {
-    read_tolerating(path, options, |_| false)
+pub fn read(source: impl AsSource, options: &ReadOptions) -> Result<Reading> {
+    read_tolerating(source, options, |_| false)
 }
 
 /// Like [`read`], but a faulty column whose name is `unused` is no error: it is kept as labels,
 /// with its fault in a [`ReadRule::Unreadable`] note.
 pub fn read_tolerating(
-    path: impl AsRef<Path>,
+    source: impl AsSource,
     options: &ReadOptions,
     unused: impl Fn(&str) -> bool,
 ) -> Result<Reading> {
     let settings = Settings { options, gaps: Gaps::Drop, literals: Literals::default() };
-    in_file(path.as_ref(), &settings, |grid| {
+    in_source(source.as_source(), &settings, |grid| {
         for name in options.categorical.iter().chain(&options.numeric) {
             grid.position(name)?;
         }
@@ -47,18 +46,18 @@ pub fn read_tolerating(
 /// A cell that is exactly one of its variable's levels is that level, even if it is `NA`, is
 /// empty or has spaces around it. Only `options.missing` comes first.
 pub fn read_as(
-    path: impl AsRef<Path>,
+    source: impl AsSource,
     options: &ReadOptions,
     schema: &Schema,
     gaps: Gaps,
 ) -> Result<Reading> {
-    read_as_keeping(path, options, schema, gaps, &[])
+    read_as_keeping(source, options, schema, gaps, &[])
 }
 
 /// Like [`read_as`], but the columns named `verbatim`, such as a patient's id, are labels exactly
 /// as they were written. They must be in the file. The schema's own variables are not affected.
 pub fn read_as_keeping(
-    path: impl AsRef<Path>,
+    source: impl AsSource,
     options: &ReadOptions,
     schema: &Schema,
     gaps: Gaps,
@@ -69,7 +68,7 @@ pub fn read_as_keeping(
     let mut options = options.clone();
     options.categorical.extend(labels.map(|variable| variable.name.clone()));
     let settings = Settings { options: &options, gaps, literals: Literals::new(schema, verbatim) };
-    in_file(path.as_ref(), &settings, |grid| {
+    in_source(source.as_source(), &settings, |grid| {
         verbatim.iter().try_for_each(|name| grid.position(name).map(drop))?;
         type_by_schema(grid, &options, schema)
     })
@@ -99,18 +98,18 @@ pub fn read_record(
     })
 }
 
-fn in_file(
-    path: &Path,
+fn in_source(
+    source: Source,
     settings: &Settings,
     type_columns: impl FnOnce(Grid) -> Result<Reading>,
 ) -> Result<Reading> {
-    formats::read(path, settings)
+    formats::read(source, settings)
         .and_then(|mut grid| {
             grid.settle_names();
             let notes = grid.notes.clone().into_vec();
             type_columns(grid).map_err(|fault| Error::naming_encoding(&notes, fault))
         })
-        .map_err(|fault| Error::File { path: path.into(), fault: Box::new(fault) })
+        .map_err(|fault| Error::File { path: source.name().into(), fault: Box::new(fault) })
 }
 
 fn type_by_schema(mut grid: Grid, options: &ReadOptions, schema: &Schema) -> Result<Reading> {

@@ -4,12 +4,14 @@ mod access;
 mod folder;
 mod manifest;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use cp_data::{Note, Schema, Table};
-use cp_io::{Gaps, Reading};
+use cp_io::{Gaps, Reading, Source};
 use cp_study::{Finished, Progress, Protocol, Registry, Study, Subject};
 use folder::Folder;
 use manifest::{Manifest, hash_file};
@@ -25,6 +27,8 @@ pub struct Run {
     folder: Folder,
     registry: Registry,
     listener: Box<dyn Fn(Progress) + Sync>,
+    cancelled: Arc<AtomicBool>,
+    frames: BTreeMap<PathBuf, Table>,
     started: Instant,
     /// Each stage's name and when it began, in seconds.
     stages: Mutex<Vec<(String, f64)>>,
@@ -39,6 +43,8 @@ impl Run {
             folder: Folder::new(folder)?,
             registry: Registry::default(),
             listener: Box::new(|_| {}),
+            cancelled: Arc::default(),
+            frames: BTreeMap::new(),
             started: Instant::now(),
             stages: Mutex::default(),
             inputs: Vec::new(),
@@ -56,6 +62,17 @@ impl Run {
         Run { listener: Box::new(listener), ..self }
     }
 
+    /// Ends a study early once `flag` is set, as [`Study::with_cancellation`] does.
+    pub fn with_cancellation(self, flag: Arc<AtomicBool>) -> Run {
+        Run { cancelled: flag, ..self }
+    }
+
+    /// Reads this [frame](Source::Frame) wherever a protocol has the path `name`. It is never written.
+    pub fn with_frame(mut self, name: &str, frame: Table) -> Run {
+        self.frames.insert(name.into(), frame);
+        self
+    }
+
     /// Adds a table to the folder as a CSV file, and gives the path by which this run reads it.
     pub fn attach(&mut self, name: &str, table: &Table) -> Result<PathBuf> {
         Ok(self.folder.add(name, csv(table)?))
@@ -64,6 +81,9 @@ impl Run {
     /// Notes a file that the run is made from, and refuses it if the results would replace it.
     pub fn input(&mut self, path: &Path) -> Result<PathBuf> {
         let mut path = path.to_owned();
+        if self.frames.contains_key(&path) {
+            return Ok(path);
+        }
         if self.folder.get(&path).is_none() {
             path = path.canonicalize().map_err(Error::about(&path))?;
             self.folder.spare(&path)?;
@@ -76,7 +96,7 @@ impl Run {
 
     /// Reads a file, which may be an [attached](Run::attach) one, as [`read_cohort`] does.
     pub fn read(&self, path: &Path, protocol: &Protocol) -> Result<Reading> {
-        self.folder.open(path, |path| read_cohort(path, protocol))
+        self.open(path, |source| read_cohort(source, protocol))
     }
 
     /// Reads the protocol's files and runs it.
@@ -87,14 +107,16 @@ impl Run {
         let mut study = Study::new(&protocol)
             .with_registry(self.registry.clone())
             .with_notes(reading.notes.clone())
-            .with_progress(&listener);
+            .with_progress(&listener)
+            .with_cancellation(&self.cancelled);
         if !protocol.validation.external.is_empty() {
             let schema = external_schema(&protocol, &reading.table)
                 .map_err(Error::about_data(&data, &reading.notes))?;
             for cohort in &protocol.validation.external {
                 let options = cohort.read.clone().inheriting(&protocol.read);
-                let read = |path: &Path| Ok(cp_io::read_as(path, &options, &schema, Gaps::Drop)?);
-                let Reading { table, notes } = self.folder.open(&cohort.data, read)?;
+                let read =
+                    |source: Source| Ok(cp_io::read_as(source, &options, &schema, Gaps::Drop)?);
+                let Reading { table, notes } = self.open(&cohort.data, read)?;
                 study = study.with_external(&cohort.name, table, notes);
             }
         }
@@ -107,9 +129,9 @@ impl Run {
     pub fn validate(&mut self, protocol: &Protocol, subject: Subject) -> Result<&Finished> {
         let (mut protocol, data) = self.locate(protocol)?;
         let reading = match subject {
-            Subject::Model(model, _) => self
-                .folder
-                .open(&data, |path| read_patients(path, &protocol.read, model, Gaps::Drop))?,
+            Subject::Model(model, _) => {
+                self.open(&data, |source| read_patients(source, &protocol.read, model, Gaps::Drop))?
+            }
             Subject::Risks(column) => {
                 protocol.cohort.predictors = Some(vec![column.into()]);
                 self.read(&data, &protocol)?
@@ -180,6 +202,13 @@ impl Run {
         };
         let data = protocol.data.clone().ok_or_else(missing)?;
         Ok((protocol, data))
+    }
+
+    fn open(&self, path: &Path, read: impl FnOnce(Source) -> Result<Reading>) -> Result<Reading> {
+        match self.frames.get(path) {
+            Some(frame) => read(Source::Frame(path, frame)),
+            None => self.folder.open(path, |path| read(Source::File(path))),
+        }
     }
 
     fn report(&self, progress: Progress) {

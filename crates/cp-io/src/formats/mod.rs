@@ -2,6 +2,7 @@
 
 mod cases;
 mod delimited;
+mod frame;
 mod records;
 mod sample;
 #[cfg(feature = "sas")]
@@ -24,12 +25,19 @@ use std::path::Path;
 use encoding_rs::Encoding;
 
 use crate::layout::{Grid, Settings};
-use crate::{Error, Result, limits};
+use crate::{Error, Result, Source, limits};
 
 type Reader = fn(&Path, &Settings) -> Result<Grid>;
 
+pub fn read(source: Source, settings: &Settings) -> Result<Grid> {
+    match source {
+        Source::File(path) => read_file(path, settings),
+        Source::Frame(_, table) => frame::read(table, settings),
+    }
+}
+
 /// Reads a file in the format that its first bytes show, whatever its name.
-pub fn read(path: &Path, settings: &Settings) -> Result<Grid> {
+fn read_file(path: &Path, settings: &Settings) -> Result<Grid> {
     if !path.metadata()?.is_file() {
         return Err(Error::Format("a folder, a pipe or a device"));
     }

@@ -4,6 +4,7 @@ mod cells;
 mod encodings;
 mod formats;
 mod forms;
+mod frames;
 mod hostile;
 mod layout;
 mod prediction;
