@@ -12,7 +12,7 @@ mod split;
 mod tree;
 
 pub use boosting::{Boost, BoostModel, EarlyStopping, Gbm, OrderedBoost};
-pub use cp_core::{Learner, Model, Samples, Seed, Structure};
+pub use cp_core::{Learner, Model, Monitor, Samples, Seed, Structure};
 pub use forest::{Cart, CartModel, Forest, ForestModel, PermutationImportance};
 pub use grower::Growth;
 pub use import::{GivenLevels, ImportError, Imported, ImportedColumn, UnplacedLevels};

@@ -47,6 +47,9 @@ pub enum Error {
     #[error("\"{step}\" removes all {removed} remaining rows; check it against the data. {notes}")]
     NoRowsLeft { step: String, removed: usize, notes: String },
 
+    #[error("the fit was cancelled")]
+    Cancelled,
+
     /// A fault particular to one learner, step or sampler, from any crate.
     #[error(transparent)]
     Other(Box<dyn std::error::Error + Send + Sync>),

@@ -65,8 +65,9 @@ pub(super) trait Booster: Learner<Model = BoostModel> {
         in_pool(samples, || {
             let data = self.bin(samples)?;
             let mut rounds = self.start(data.clone(), samples, seed)?;
-            let trees = (0..self.common().trees).map(|_| rounds.advance().to_tree(&data.bins));
-            BoostModel::new(trees.collect(), rounds.base(), data.bins.len())
+            let grow = |_| samples.monitor().step().map(|()| rounds.advance().to_tree(&data.bins));
+            let trees = (0..self.common().trees).map(grow).collect::<Result<_>>()?;
+            BoostModel::new(trees, rounds.base(), data.bins.len())
         })
     }
 
@@ -92,6 +93,7 @@ pub(super) trait Booster: Learner<Model = BoostModel> {
             let mut held_out = HeldOut::new(HeldOut::bin(stopping.x(), &data.bins)?, rounds.base());
             let (mut trees, mut kept, mut least) = (Vec::new(), 0, f64::INFINITY);
             while trees.len() < self.common().trees && trees.len() - kept < rule.patience {
+                samples.monitor().step()?;
                 let tree = rounds.advance();
                 held_out.add(tree);
                 trees.push(tree.to_tree(&data.bins));

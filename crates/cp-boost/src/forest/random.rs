@@ -119,13 +119,14 @@ impl Forest {
         let grow_run = |run: usize| {
             let (mut grower, mut state) = (Grower::new(data, limits), state());
             for tree in run * self.trees / runs..(run + 1) * self.trees / runs {
+                data.monitor.step()?;
                 let seed = seed.child("tree", tree);
                 grower.bag.draw(data, self.row_share, Seed(seed.hash(0)));
                 grower.grow(Seed(seed.hash(1)));
                 visit(&mut state, &grower, Seed(seed.hash(2)));
             }
-            state
+            Ok(state)
         };
-        Ok((0..runs).into_par_iter().map(grow_run).collect())
+        (0..runs).into_par_iter().map(grow_run).collect()
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use cp_core::internal::sort_key;
-use cp_core::{Error, Result, Samples, Seed};
+use cp_core::{Error, Monitor, Result, Samples, Seed};
 use ndarray::{ArrayView1, ArrayView2};
 use rayon::prelude::*;
 
@@ -59,6 +59,7 @@ pub(super) struct Ranked {
     pub patients: usize,
     pub mean_weight: f64,
     pub prevalence: f64,
+    pub monitor: Monitor,
 }
 
 impl Ranked {
@@ -107,6 +108,7 @@ impl Ranked {
             patients: patient_of.len(),
             mean_weight: total / rows.len() as f64,
             prevalence: events / total,
+            monitor: samples.monitor().clone(),
             columns,
             rows,
             patterns,

@@ -303,3 +303,21 @@ fn a_bad_setting_is_named() {
     let too_many = samples.with_categorical(8, 256).unwrap();
     assert!(Boost::default().fit(&too_many, Seed(0)).unwrap_err().to_string().contains("x8"));
 }
+
+#[test]
+fn a_monitor_counts_trees_and_stops_a_fit() {
+    let monitor = cp_boost::Monitor::default();
+    let samples = simulated(100, 0.0, 1).with_monitor(monitor.clone());
+    let boost = Boost { trees: 7, ..Boost::default() };
+    let stopping = Boost { early_stopping: Some(EarlyStopping::default()), ..boost.clone() };
+    let forest = cp_boost::Forest { trees: 5, ..Default::default() };
+    let faults = || {
+        let [boost, stopping] = [&boost, &stopping].map(|b| b.fit(&samples, Seed(1)).err());
+        [boost, stopping, forest.fit(&samples, Seed(1)).err()]
+    };
+    assert!(faults().iter().all(Option::is_none));
+    assert_eq!(monitor.steps(), 7 + 7 + 5);
+
+    monitor.cancellation().store(true, std::sync::atomic::Ordering::Relaxed);
+    assert!(faults().iter().all(|fault| matches!(fault, Some(cp_data::Error::Cancelled))));
+}

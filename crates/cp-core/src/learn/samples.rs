@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use ndarray::{ArrayBase, ArrayView2, Axis, CowArray, CowRepr, Ix2};
 use serde::{Deserialize, Serialize};
 
-use super::{Outcome, Size};
+use super::{Monitor, Outcome, Size};
 use crate::internal::pick;
 use crate::{Error, Result};
 
@@ -49,6 +49,7 @@ pub struct Samples<'a> {
     weights: Option<Cow<'a, [f64]>>,
     patients: Option<Cow<'a, [u32]>>,
     stopping: Option<Box<Samples<'static>>>,
+    monitor: Monitor,
 }
 
 impl<'a> Samples<'a> {
@@ -59,7 +60,8 @@ impl<'a> Samples<'a> {
         let feature =
             |j| Feature { name: format!("x{j}"), variable: format!("x{j}"), levels: None };
         let features = (0..x.ncols()).map(feature).collect();
-        Ok(Samples { x, response, features, weights: None, patients: None, stopping: None })
+        let (weights, patients, stopping, monitor) = Default::default();
+        Ok(Samples { x, response, features, weights, patients, stopping, monitor })
     }
 
     /// Names the columns and says which hold category codes.
@@ -94,6 +96,16 @@ impl<'a> Samples<'a> {
     pub fn with_stopping(self, stopping: Samples<'static>) -> Result<Self> {
         Error::check_length("columns of the stopping rows", self.x.ncols(), stopping.x.ncols())?;
         Ok(Samples { stopping: Some(Box::new(stopping)), ..self })
+    }
+
+    /// Lets another thread follow and stop what is fitted on these rows.
+    pub fn with_monitor(self, monitor: Monitor) -> Self {
+        Samples { monitor, ..self }
+    }
+
+    /// Where a long fit counts its steps.
+    pub fn monitor(&self) -> &Monitor {
+        &self.monitor
     }
 
     /// The matrix.
@@ -147,6 +159,7 @@ impl<'a> Samples<'a> {
             weights: self.weights().map(|weights| pick(weights, rows).into()),
             patients: self.patients().map(|patients| pick(patients, rows).into()),
             stopping: self.stopping.clone(),
+            monitor: self.monitor.clone(),
         })
     }
 

@@ -76,14 +76,18 @@ pub struct ModelExplainer {
 impl Pipeline {
     /// Fits the steps, tunes and chooses if there is anything to choose, and fits the model.
     pub fn fit(&self, training: &Training, seed: Seed) -> Result<SavedModel> {
-        let procedure = Procedure::new(self.clone())?;
-        let fit = procedure.fit(training, Refit::Chosen, seed)?;
-        let recipe = Recipe::new(&[], fit.candidate(fit.chosen)?.0.inputs());
-        procedure.saved(&fit, training, (training.predictors(), recipe), seed)
+        Procedure::new(self.clone())?.model(training, seed)
     }
 }
 
 impl Procedure {
+    /// The model that it chooses on these rows.
+    pub fn model(&self, training: &Training, seed: Seed) -> Result<SavedModel> {
+        let fit = self.fit(training, Refit::Chosen, seed)?;
+        let recipe = Recipe::new(&[], fit.candidate(fit.chosen)?.0.inputs());
+        self.saved(&fit, training, (training.predictors(), recipe), seed)
+    }
+
     /// The chosen model of a fit, which takes the `raw` columns that the `recipe` derives the
     /// training rows' predictors from.
     pub fn saved(

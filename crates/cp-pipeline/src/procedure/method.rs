@@ -1,6 +1,6 @@
 //! One candidate model, ready to be fitted.
 
-use cp_data::{Range, Samples, Seed, Settings, Size, Space, Training};
+use cp_data::{Monitor, Range, Samples, Seed, Settings, Size, Space, Training};
 use cp_impute::Impute;
 use cp_metrics::Metric;
 use cp_resample::Strata;
@@ -21,6 +21,7 @@ pub(crate) struct Method {
     pub search: Search,
     pub metric: Metric,
     pub correct_risks: bool,
+    pub monitor: Monitor,
     candidate: Candidate,
 }
 
@@ -47,6 +48,7 @@ impl Method {
                 search: candidate.search.or(pipeline.tuning.search).unwrap_or_default(),
                 metric: if applies(metric, learner.output()) { metric } else { Metric::Auc },
                 correct_risks: pipeline.correct_risks,
+                monitor: Monitor::default(),
                 learner,
                 steps,
                 candidate: candidate.clone(),
@@ -125,7 +127,7 @@ impl Method {
             }
             _ => sample(rows)?,
         };
-        Ok((preparation, samples))
+        Ok((preparation, samples.with_monitor(self.monitor.clone())))
     }
 }
 

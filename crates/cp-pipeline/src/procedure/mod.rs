@@ -11,7 +11,7 @@ mod summary;
 mod tune;
 mod vote;
 
-use cp_data::{Output, Seed, Training};
+use cp_data::{Monitor, Output, Seed, Training};
 use cp_metrics::{Metric, Threshold};
 pub use describe::ModelMethod;
 use inner::Inner;
@@ -114,6 +114,12 @@ impl Procedure {
             procedure.position(name)?;
         }
         Ok(procedure)
+    }
+
+    /// Lets another thread stop its tuning and its fits.
+    pub fn with_monitor(mut self, monitor: &Monitor) -> Self {
+        self.methods.iter_mut().for_each(|method| method.monitor = monitor.clone());
+        self
     }
 
     /// The names of the candidates: the models, then the votes.

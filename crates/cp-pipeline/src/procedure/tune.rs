@@ -102,6 +102,7 @@ impl Method {
             && let Some(points) =
                 paths.par_iter_mut().map(Iterator::next).collect::<Option<Vec<_>>>()
         {
+            self.monitor.step()?;
             let points = points.into_iter().collect::<cp_data::Result<Vec<PathPoint>>>()?;
             let mut settings = trial.clone();
             settings.extend(points[0].settings.clone());

@@ -1,17 +1,29 @@
 //! The defaults that scale with the cohort.
 
 use cp_boost::{Boost, Forest};
-use cp_data::Space;
+use cp_data::{Monitor, Space, Training};
 use cp_models::SplineLogistic;
 use cp_tune::Search;
 
-use crate::{Candidate, Protocol, Vote, VoteKind};
+use crate::{Candidate, Protocol, Registry, Result, SavedModel, Vote, VoteKind};
 
 const LOGISTIC: &str = "Spline logistic";
 const BOOST: &str = "Boosted trees";
 const DEEP: &str = "Deep boosted trees";
 
 impl Protocol {
+    /// The final model that a study of these rows would fit, with no checks of the data and no
+    /// validation.
+    pub fn fit(
+        &self,
+        training: &Training,
+        registry: &Registry,
+        monitor: &Monitor,
+    ) -> Result<SavedModel> {
+        let procedure = self.clone().resolved(training.rows()).procedure(registry)?;
+        procedure.with_monitor(monitor).model(training, self.seed.child("final", 0))
+    }
+
     /// The protocol with every default written out, for a cohort of this many rows.
     ///
     /// Small cohorts get more folds, so that each fit sees nearly all patients, and more repeats,
