@@ -48,7 +48,7 @@ pub fn run(job: &Job) -> Result<Timing> {
         #[cfg(feature = "stats")]
         "stats" => stats::run(job),
         #[cfg(feature = "study")]
-        "study" | "defaults" => study::run(job),
+        "study" | "defaults" | "regression" => study::run(job),
         #[cfg(feature = "tune")]
         "tune" => tune::run(job),
         group => bail!("this build has no group `{group}`; run again without --no-build"),

@@ -27,7 +27,7 @@ pub fn load_protocol(path: &Path, registry: &Registry) -> Result<Protocol> {
     Ok(protocol)
 }
 
-/// Reads a model of ours, or one that LightGBM, XGBoost or CatBoost saved.
+/// Reads a model of ours, a published one in TOML, or one that LightGBM, XGBoost or CatBoost saved.
 pub fn load_model(path: &Path, registry: &Registry) -> Result<SavedModel> {
     load_model_with_levels(path, &GivenLevels::new(), registry)
 }
@@ -71,14 +71,20 @@ pub fn read_cohort(source: impl AsSource, protocol: &Protocol) -> Result<Reading
     let roles = [&cohort.patient, &cohort.time, &cohort.centre].into_iter().flatten();
     let roles = roles.chain([&cohort.outcome]);
     let named = roles.chain(&protocol.validation.scores).chain(&protocol.validation.subgroups);
-    let named: HashSet<&String> = named.chain(cohort.predictors.iter().flatten()).collect();
+    let terms =
+        protocol.formula.as_ref().map(|formula| formula.terms.columns()).unwrap_or_default();
+    let named: HashSet<&String> =
+        named.chain(cohort.predictors.iter().flatten()).chain(&terms).collect();
+    // A variant's formula may read any column.
+    let is_listed = match protocol.formula {
+        Some(_) if !protocol.variants.is_empty() => false,
+        _ => cohort.predictors.is_some() || protocol.sole_formula().is_some(),
+    };
     let plain =
         cohort.rules.is_empty() && cohort.derive.is_empty() && protocol.odds_ratios.is_empty();
     let unused = |name: &str| {
         let name = name.to_string();
-        plain
-            && !named.contains(&name)
-            && (cohort.predictors.is_some() || cohort.exclude.contains(&name))
+        plain && !named.contains(&name) && (is_listed || cohort.exclude.contains(&name))
     };
     Ok(cp_io::read_tolerating(source, &protocol.read, unused)?)
 }

@@ -20,6 +20,7 @@ pub use cp_io as io;
 pub use cp_metrics as metrics;
 pub use cp_models as models;
 pub use cp_pipeline as pipeline;
+pub use cp_regression as regression;
 pub use cp_report as report;
 pub use cp_resample as resample;
 pub use cp_select as select;

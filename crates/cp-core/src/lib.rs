@@ -20,4 +20,6 @@ pub use learn::{
 pub use neighbours::{Neighbour, Neighbours, Query};
 pub use odds::{logit, sigmoid};
 pub use seed::Seed;
-pub use structure::{Contribution, Layer, Node, Scale, Split, SplitRule, Structure, Tree};
+pub use structure::{
+    Contribution, Layer, Node, Scale, Split, SplitRule, Structure, Tree, equation,
+};

@@ -22,6 +22,7 @@ pub use numbers::{
     coarsened, floored, groups, is_shared, is_too_sparse, range, rounded, rounding, safe_cuts,
     threshold,
 };
+pub use round::Step;
 
 /// The fewest patients who must share a level or a value before it is shown.
 pub const FEWEST_PATIENTS: usize = 5;

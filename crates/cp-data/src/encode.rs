@@ -93,20 +93,40 @@ impl Encoder {
     }
 
     /// Passes numbers through and codes each level by its place in the schema, as a model trained
-    /// elsewhere expects. Any other label is missing.
+    /// elsewhere expects. Any other label is missing, unless the last level is [`OTHER`].
     pub fn verbatim(schema: &Schema) -> Encoder {
-        let encode = |Variable { name, domain }: &Variable| {
-            let coding = match domain {
-                Domain::Categorical { levels } => Coding::Codes(Levels {
-                    kept: levels.clone(),
-                    other: levels.len(),
-                    unknown: Some(Unknown::Missing),
-                }),
-                _ => Coding::Number { centre: 0.0, scale: 1.0 },
-            };
-            Encoded { name: name.clone(), variable: name.clone(), coding }
+        let encode = |Variable { name, domain }: &Variable| match domain {
+            Domain::Categorical { levels } => Encoded::verbatim(name, Some(levels)),
+            _ => Encoded::verbatim(name, None),
         };
         Encoder { columns: schema.variables.iter().map(encode).collect() }
+    }
+
+    /// Gives each column of a table one of the matrix, for a learner that codes levels itself.
+    /// Every level that occurs has a code, and any other label is [`OTHER`].
+    pub fn labelled(table: &Table) -> Encoder {
+        let encode = |column: &Column| {
+            let levels = column.categories().ok().map(|cells| {
+                let named = cells.seen_levels().into_iter().filter(|level| level != OTHER);
+                named.chain([OTHER.into()]).collect::<Vec<_>>()
+            });
+            let variable = column.variable().into();
+            Encoded { variable, ..Encoded::verbatim(column.name(), levels.as_deref()) }
+        };
+        Encoder { columns: table.columns().iter().map(encode).collect() }
+    }
+
+    /// For each column of the matrix, the label of each of its codes; none if it holds numbers.
+    pub fn labels(&self) -> Vec<Vec<String>> {
+        let labels = |encoded: &Encoded| match &encoded.coding {
+            Coding::Number { .. } => vec![Vec::new()],
+            Coding::Indicators(levels) => vec![Vec::new(); levels.indicated().len()],
+            Coding::Codes(levels) => {
+                let labels = levels.kept.iter().cloned().chain([OTHER.into()]);
+                vec![labels.take(levels.count()).collect()]
+            }
+        };
+        self.columns.iter().flat_map(labels).collect()
     }
 
     /// What each column of the matrix is.
@@ -173,7 +193,22 @@ impl Encoder {
     pub fn samples(&self, training: &Training) -> Result<Samples<'static>> {
         Samples::new(self.apply(training.predictors())?, training.response().clone())?
             .with_features(self.features())?
+            .with_labels(self.labels())?
             .with_patients(training.patients().to_vec())
+    }
+}
+
+impl Encoded {
+    fn verbatim(name: &str, levels: Option<&[String]>) -> Encoded {
+        let codes = |kept: &[String], unknown| {
+            Coding::Codes(Levels { kept: kept.to_vec(), other: kept.len(), unknown })
+        };
+        let coding = match levels {
+            Some([named @ .., last]) if last == OTHER => codes(named, None),
+            Some(levels) => codes(levels, Some(Unknown::Missing)),
+            None => Coding::Number { centre: 0.0, scale: 1.0 },
+        };
+        Encoded { name: name.into(), variable: name.into(), coding }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use cp_core::{Capabilities, Learner, Output, Result, Samples, Seed, Size};
 use cp_stats::Error::{NotConverged, Separation};
-use ndarray::aview1;
+use ndarray::{Array2, aview1};
 use serde::{Deserialize, Serialize};
 
 use crate::input::{shares, weights};
@@ -39,6 +39,15 @@ impl Learner for Logistic {
         let means = aview1(&shares(samples)).dot(&samples.x());
         let terms = slopes.iter().zip(means).map(|(&b, mean)| Term::line(b, mean));
         AdditiveModel::new(intercept, terms.collect(), Output::Risk)
+    }
+
+    fn covariance(&self, samples: &Samples) -> Result<Option<Array2<f64>>> {
+        samples.check(self.capabilities())?;
+        let Size { rows, features, .. } = samples.size();
+        let regression = cp_stats::Logistic { weights: samples.weights(), ..Default::default() };
+        let fit = (features < rows).then(|| regression.fit(samples.x(), samples.y()).ok());
+        // An aliased column's coefficient is held at 0.
+        Ok(fit.flatten().map(|fit| fit.covariance().mapv(|x| if x.is_nan() { 0.0 } else { x })))
     }
 
     fn describe(&self) -> String {

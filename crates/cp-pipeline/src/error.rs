@@ -42,6 +42,8 @@ pub enum Error {
     Metrics(#[from] cp_metrics::Error),
 
     #[error(transparent)]
+    Regression(#[from] cp_regression::Error),
+    #[error(transparent)]
     Resample(#[from] cp_resample::Error),
 
     #[error(transparent)]

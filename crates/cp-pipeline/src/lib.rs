@@ -5,6 +5,7 @@ mod error;
 mod explain;
 mod fitted;
 mod model;
+mod printed;
 mod procedure;
 mod progress;
 mod registry;

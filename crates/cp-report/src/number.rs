@@ -17,10 +17,16 @@ pub fn fixed(x: f64, decimals: usize) -> String {
 
 /// A number to three significant digits, or all of its whole digits, without trailing zeros.
 pub fn short(x: f64) -> String {
+    significant(x, 3)
+}
+
+/// The same, to so many digits.
+pub(crate) fn significant(x: f64, digits: usize) -> String {
     if x != 0.0 && !x.is_nan() && !(1e-5..1e9).contains(&x.abs()) {
-        return format!("{x:.1e}").replace('-', "\u{2212}");
+        return format!("{x:.0$e}", if digits > 3 { digits - 1 } else { 1 })
+            .replace('-', "\u{2212}");
     }
-    let decimals = if x == 0.0 { 0.0 } else { 2.0 - x.abs().log10().floor() };
+    let decimals = if x == 0.0 { 0.0 } else { (digits - 1) as f64 - x.abs().log10().floor() };
     let text = fixed(x, decimals.max(0.0) as usize);
     if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.').into() } else { text }
 }

@@ -58,14 +58,23 @@ impl Spline {
 
     /// The terms at `x`, one fewer than the knots and `x` itself first; all NaN if `x` is.
     pub fn terms(&self, x: f64) -> impl Iterator<Item = f64> {
-        let (inner, outer) = self.knots.split_at(self.knots.len() - 2);
-        let (penultimate, last) = (outer[0], outer[1]);
-        let cube = move |knot: f64| if x < knot { 0.0 } else { (x - knot).powi(3) };
-        let scale = (last - inner[0]).powi(2);
-        std::iter::once(x).chain(inner.iter().map(move |&knot| {
-            let tails = cube(last) * (penultimate - knot) - cube(penultimate) * (last - knot);
-            (cube(knot) + tails / (last - penultimate)) / scale
-        }))
+        std::iter::once(x).chain((0..self.knots.len() - 2).map(move |j| self.cubic(j, x)))
+    }
+
+    /// Each of the [`terms`](Spline::terms) at all the values.
+    pub fn columns(&self, values: &[f64]) -> Vec<Vec<f64>> {
+        let cubic = |j: usize| values.iter().map(|&x| self.cubic(j, x)).collect();
+        std::iter::once(values.to_vec()).chain((0..self.knots.len() - 2).map(cubic)).collect()
+    }
+
+    /// The cubic term that starts at the `j`th knot.
+    #[inline(always)]
+    fn cubic(&self, j: usize, x: f64) -> f64 {
+        let (knots, count) = (&self.knots, self.knots.len());
+        let (knot, penultimate, last) = (knots[j], knots[count - 2], knots[count - 1]);
+        let cube = |knot: f64| if x < knot { 0.0 } else { (x - knot).powi(3) };
+        let tails = cube(last) * (penultimate - knot) - cube(penultimate) * (last - knot);
+        (cube(knot) + tails / (last - penultimate)) / (last - knots[0]).powi(2)
     }
 
     /// A row of [`terms`](Spline::terms) for each value.

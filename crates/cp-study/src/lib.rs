@@ -15,8 +15,8 @@ pub use cp_pipeline::{
 pub use explain::{CohortExplanation, ExplainedVariable};
 pub use protocol::{External, OddsRatioPlan, Protocol, Validation, Variant};
 pub use results::{
-    CohortSummary, Description, LeadingPredictor, Methods, OddsRatioAnalysis, RequiredSize,
-    Results, SetSize, Unseen, VariantResults, Warning,
+    CohortSummary, Description, LeadingPredictor, Methods, OddsRatioAnalysis, PrintedRegression,
+    RequiredSize, Results, SetSize, Unseen, VariantResults, Warning,
 };
 pub use run::{Finished, Study, Subject};
 pub use validate::{

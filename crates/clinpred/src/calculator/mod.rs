@@ -102,14 +102,15 @@ impl Calculator {
                 }
             }
         }
-        let table = self.model.card.admit(&table).map_err(|error| match error {
+        let in_field = |error| match error {
             cp_study::Error::Data(cp_data::Error::Value { column, value, remedy, .. }) => {
                 refusal(&column, format!("cannot use {value}; {remedy}"))
             }
             other => other.into(),
-        })?;
+        };
+        let table = self.model.card.admit(&table).map_err(in_field)?;
 
-        let prediction = self.model.predict(&table)?[0];
+        let prediction = self.model.predict(&table).map_err(in_field)?[0];
         let explanation = self.explainer.explain(&table)?;
         if !(prediction + explanation.shap.values.sum()).is_finite() {
             return Err(Error::Usage(

@@ -4,7 +4,10 @@ use std::path::Path;
 
 use clap::Args;
 use cp_data::{DateOrder, Decimal, ReadOptions, Seed};
+use cp_regression::Regression;
 use cp_study::Protocol;
+
+use crate::Result;
 
 #[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = "Reading the file")]
@@ -108,11 +111,28 @@ pub struct PredictorFlags {
     /// Predictors that are known at the moment of prediction, however well they predict
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     confirm: Vec<String>,
+    /// Fit this one regression, such as "rcs(age, 4) + sex + log(crp) + age:sex"
+    #[arg(long, value_name = "TERMS", allow_hyphen_values = true)]
+    formula: Option<String>,
+    /// Fit the formula with Firth's correction
+    #[arg(long, requires = "formula")]
+    firth: bool,
+    /// Validate the formula by this many bootstrap refits, in place of cross-validation
+    #[arg(long, value_name = "N", requires = "formula")]
+    bootstrap: Option<usize>,
 }
 
 impl PredictorFlags {
-    pub fn apply(self, mut protocol: Protocol) -> Protocol {
+    pub fn apply(self, mut protocol: Protocol) -> Result<Protocol> {
         (protocol.cohort.exclude, protocol.cohort.confirmed) = (self.exclude, self.confirm);
-        protocol
+        if let Some(terms) = self.formula {
+            let terms = terms.parse().map_err(cp_study::Error::from)?;
+            protocol.formula =
+                Some(Regression { terms, firth: self.firth, ..Regression::default() });
+        }
+        if let Some(refits) = self.bootstrap {
+            (protocol.validation.folds, protocol.validation.refits) = (Some(0), refits);
+        }
+        Ok(protocol)
     }
 }

@@ -5,6 +5,8 @@ use std::path::PathBuf;
 
 use cp_data::Summary;
 use cp_io::Reading;
+use cp_regression::Regression;
+use cp_study::Registry;
 use serde::Serialize;
 
 use super::flags::{CohortFlags, PredictorFlags};
@@ -31,11 +33,14 @@ pub struct Init {
 
 impl Init {
     pub fn run(self) -> Result<()> {
-        let protocol = self.predictors.apply(self.cohort.protocol(&self.data, &self.outcome));
+        let protocol = self.predictors.apply(self.cohort.protocol(&self.data, &self.outcome))?;
+        protocol.check(&Registry::default())?;
         let Reading { table, notes } = crate::read_cohort(&self.data, &protocol)?;
         // The run screens the cohort again, as it then stands.
         let in_data = Error::about_data(&self.data, &notes);
-        let plan = protocol.cohort.screened(&table, &[], &[]).map_err(&in_data)?;
+        let mut plan =
+            protocol.screened(&table).map_err(Error::about_data(&self.data, &notes))?.cohort;
+        plan.predictors = protocol.formula.as_ref().map(|formula| formula.terms.columns());
         let built = plan.build(&table).map_err(&in_data)?;
         if let Err(question) = plan.check_honesty(&built) {
             writeln!(stderr(), "note: the run will stop until this is settled: {question}")?;
@@ -68,6 +73,11 @@ impl Init {
             data = value(&path)?,
             seed = protocol.seed.0,
             read = format!("{read}{examples}"),
+            formula = formula(protocol.formula.as_ref())?,
+            validation = match protocol.validation.refits {
+                0 => "# refits = 200                # optimism correction and instability".into(),
+                refits => format!("folds = 0\nrefits = {refits}"),
+            },
             about = about.join("\n"),
             outcome = value(&self.outcome)?,
             event = value(&built.event)?,
@@ -79,6 +89,14 @@ impl Init {
                 .map(|name| format!("patient = {name}")))?,
         )?)
     }
+}
+
+/// The `[formula]` table, or an example of one.
+fn formula(formula: Option<&Regression>) -> Result<String> {
+    let Some(Regression { terms, firth, .. }) = formula else {
+        return Ok("# [formula]\n# terms = \"rcs(age, 4) + sex + log(crp)\"".into());
+    };
+    Ok(format!("[formula]\nterms = {}\nfirth = {firth}", value(terms)?))
 }
 
 /// A value as TOML writes it, quoted and escaped.

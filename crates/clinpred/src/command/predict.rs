@@ -13,7 +13,7 @@ use crate::{Error, Result, read_patients_keeping};
 
 #[derive(clap::Args)]
 pub struct Predict {
-    /// A model of ours, or of LightGBM, XGBoost or CatBoost
+    /// A model of ours, a published one (.toml), or one of LightGBM, XGBoost or CatBoost
     model: PathBuf,
     /// The patients; columns are matched by name
     data: PathBuf,

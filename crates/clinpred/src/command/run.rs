@@ -44,7 +44,7 @@ impl RunStudy {
         } else {
             let unnamed = || Error::Usage("name the outcome's column with --outcome".into());
             let outcome = self.outcome.ok_or_else(unnamed)?;
-            self.predictors.apply(self.cohort.protocol(&self.file, &outcome))
+            self.predictors.apply(self.cohort.protocol(&self.file, &outcome))?
         };
         for (wanted, format) in [(self.pdf, FigureFormat::Pdf), (self.png, FigureFormat::Png)] {
             if wanted && !protocol.report.figures.contains(&format) {

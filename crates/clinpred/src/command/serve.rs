@@ -9,7 +9,7 @@ use crate::calculator::Calculator;
 
 #[derive(clap::Args)]
 pub struct Serve {
-    /// A model of ours, or of LightGBM, XGBoost or CatBoost
+    /// A model of ours, a published one (.toml), or one of LightGBM, XGBoost or CatBoost
     model: PathBuf,
     /// The port on 127.0.0.1; 0 picks a free one
     #[arg(long, value_name = "N", default_value_t = 8080)]

@@ -16,7 +16,7 @@ pub struct Validate {
     /// The column with the yes/no outcome
     #[arg(long, value_name = "COL")]
     outcome: String,
-    /// A model of ours, or of LightGBM, XGBoost or CatBoost
+    /// A model of ours, a published one (.toml), or one of LightGBM, XGBoost or CatBoost
     #[arg(long, value_name = "MODEL", group = "subject")]
     model: Option<PathBuf>,
     /// A column of risks from 0 to 1

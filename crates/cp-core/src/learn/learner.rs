@@ -1,6 +1,6 @@
 //! Learners and the models that they fit.
 
-use ndarray::ArrayView2;
+use ndarray::{Array2, ArrayView2};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -40,6 +40,18 @@ pub trait Learner: Clone + Serialize + DeserializeOwned + Send + Sync + 'static 
     /// What input it takes.
     fn capabilities(&self) -> Capabilities {
         Capabilities::default()
+    }
+
+    /// The variables that it names, as a formula does. It then gets only these, each as one column
+    /// with its [labels](Samples::labels), and no missing indicators.
+    fn variables(&self) -> Option<Vec<String>> {
+        None
+    }
+
+    /// The covariance of the intercept and the coefficients that it fits to these samples, in the
+    /// order of its model's [`Structure`], if there is a formula for it.
+    fn covariance(&self, _samples: &Samples) -> Result<Option<Array2<f64>>> {
+        Ok(None)
     }
 
     /// The ranges to tune by default on a training set of this size. It leaves out the field

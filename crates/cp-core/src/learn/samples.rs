@@ -46,6 +46,7 @@ pub struct Samples<'a> {
     x: ArrayBase<CowRepr<'a, f64>, Ix2, f64>,
     response: Outcome<'a>,
     features: Vec<Feature>,
+    labels: Vec<Vec<String>>,
     weights: Option<Cow<'a, [f64]>>,
     patients: Option<Cow<'a, [u32]>>,
     stopping: Option<Box<Samples<'static>>>,
@@ -60,8 +61,8 @@ impl<'a> Samples<'a> {
         let feature =
             |j| Feature { name: format!("x{j}"), variable: format!("x{j}"), levels: None };
         let features = (0..x.ncols()).map(feature).collect();
-        let (weights, patients, stopping, monitor) = Default::default();
-        Ok(Samples { x, response, features, weights, patients, stopping, monitor })
+        let (labels, weights, patients, stopping, monitor) = Default::default();
+        Ok(Samples { x, response, features, labels, weights, patients, stopping, monitor })
     }
 
     /// Names the columns and says which hold category codes.
@@ -75,6 +76,12 @@ impl<'a> Samples<'a> {
         Error::check_setting("column", column, column < self.x.ncols(), "a column of the matrix")?;
         self.features[column].levels = Some(levels);
         Ok(self)
+    }
+
+    /// Gives each column of codes the label of each code, and every other column none.
+    pub fn with_labels(self, labels: Vec<Vec<String>>) -> Result<Self> {
+        Error::check_length("lists of labels", self.x.ncols(), labels.len())?;
+        Ok(Samples { labels, ..self })
     }
 
     /// Gives each row a finite weight of 0 or more.
@@ -128,6 +135,11 @@ impl<'a> Samples<'a> {
         &self.features
     }
 
+    /// The label of each code in a column, if they were given.
+    pub fn labels(&self, column: usize) -> &[String] {
+        self.labels.get(column).map_or(&[], Vec::as_slice)
+    }
+
     /// Each row's weight, unless all count equally.
     pub fn weights(&self) -> Option<&[f64]> {
         self.weights.as_deref()
@@ -156,6 +168,7 @@ impl<'a> Samples<'a> {
             response: self.response.take(rows)?,
             x: self.x.select(Axis(0), rows).into(),
             features: self.features.clone(),
+            labels: self.labels.clone(),
             weights: self.weights().map(|weights| pick(weights, rows).into()),
             patients: self.patients().map(|patients| pick(patients, rows).into()),
             stopping: self.stopping.clone(),

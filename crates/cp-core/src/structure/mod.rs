@@ -1,7 +1,9 @@
 //! What a fitted model is made of.
 
+pub mod equation;
 mod tree;
 
+use equation::{Equation, Form};
 use ndarray::{Array1, Array2};
 use serde::{Deserialize, Serialize};
 pub use tree::{Node, Split, SplitRule, Tree};
@@ -28,6 +30,8 @@ pub enum Structure<'a> {
         /// What the sum is.
         scale: Scale,
     },
+    /// A regression whose terms may transform and multiply its columns.
+    Equation(&'a Equation),
     /// A network with rectified linear units between its layers, and the log-odds as its one output.
     Layers(&'a [Layer]),
     /// Anything else, which can only be explained by calling it.
@@ -45,6 +49,11 @@ pub trait Contribution: Send + Sync {
     /// The number of coefficients that were fitted for it.
     fn parameters(&self) -> usize {
         1
+    }
+
+    /// How it is written, if it can be. A sum of such terms is printed as an equation.
+    fn form(&self) -> Option<Form> {
+        None
     }
 }
 

@@ -1,8 +1,8 @@
 //! Round numbers: the multiples of 1, 2 or 5 times a power of ten.
 
-/// The distance between neighbouring round numbers.
+/// The distance between neighbouring round numbers: 1, 2 or 5 times a power of ten.
 #[derive(Clone, Copy)]
-pub(super) struct Step {
+pub struct Step {
     digit: f64,
     power: i32,
 }
@@ -25,12 +25,13 @@ impl Step {
         powers.flat_map(|power| [5.0, 2.0, 1.0].map(|digit| Step { digit, power }))
     }
 
-    /// Dividing gives 0.3, where multiplying by 0.1 gives 0.30000000000000004.
-    fn times(self, count: f64) -> f64 {
+    /// So many steps. It divides to give 0.3, where multiplying by 0.1 gives 0.30000000000000004.
+    pub fn times(self, count: f64) -> f64 {
         let scale = 10f64.powi(self.power.abs());
         0.0 + if self.power < 0 { count * self.digit / scale } else { count * self.digit * scale }
     }
 
+    /// The multiple nearest to `x`.
     pub fn nearest(self, x: f64) -> f64 {
         self.times((x / self.times(1.0)).round())
     }

@@ -2,6 +2,7 @@
 
 mod check;
 mod evaluate;
+mod inspect;
 mod parse;
 
 use std::fmt;

@@ -44,6 +44,19 @@ impl Column {
         Column::new(name, Values::Categorical(Categories::from_labels(labels)))
     }
 
+    /// A column of numbers, or with `labels` a column of their codes 0, 1, ...; NaN is missing.
+    pub fn decoded(
+        name: &str,
+        cells: impl IntoIterator<Item = f64>,
+        labels: Option<&[String]>,
+    ) -> Column {
+        let Some(labels) = labels else {
+            return Column::numeric(name, cells.into_iter().collect());
+        };
+        let codes = cells.into_iter().map(|code| (!code.is_nan()).then_some(code as usize));
+        Column::new(name, Values::Categorical(Categories::new(labels.to_vec(), codes)))
+    }
+
     /// The same column with other values.
     pub fn with_values(&self, values: Values) -> Column {
         Column { values: Arc::new(values), ..self.clone() }

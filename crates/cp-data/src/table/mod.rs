@@ -108,6 +108,15 @@ impl Table {
         })
     }
 
+    /// A fault that counts the rows of a matrix made from this table, with the row's own
+    /// [number](Table::row_numbers) instead.
+    pub fn renumbered(&self, mut fault: Error) -> Error {
+        if let Error::Value { row, .. } = &mut fault {
+            *row = self.row_numbers.get(row.wrapping_sub(1)).copied().unwrap_or(*row);
+        }
+        fault
+    }
+
     /// The named columns, in the order given.
     pub fn select(&self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Table> {
         let columns = names.into_iter().map(|name| self.column(name.as_ref()).cloned());

@@ -1,5 +1,6 @@
 //! A spline that outliers and skew cannot mislead.
 
+use cp_core::equation::{Basis, Form, Rescaling};
 use cp_stats::{Spline, sorted};
 use serde::{Deserialize, Deserializer, Serialize, de};
 
@@ -77,8 +78,18 @@ impl Curve {
         }
     }
 
+    pub(super) fn form(&self) -> Form {
+        let knots = self.spline.as_ref().map(|spline| spline.knots().to_vec());
+        let (basis, coefficients) =
+            (knots.map_or(Basis::Line, Basis::Spline), self.coefficients.clone());
+        Form { rescaling: Some(self.rescaling()), basis, coefficients }
+    }
+
     fn warp(&self, x: f64) -> f64 {
-        let u = ((x - self.low) / (self.high - self.low)).clamp(0.0, 1.0);
-        if self.bend == 0.0 { u } else { (self.bend * u).ln_1p() / self.bend }
+        self.rescaling().apply(x)
+    }
+
+    fn rescaling(&self) -> Rescaling {
+        Rescaling { low: self.low, high: self.high, bend: self.bend }
     }
 }

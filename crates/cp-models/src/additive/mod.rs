@@ -2,6 +2,7 @@
 
 mod curve;
 
+use cp_core::equation::{Basis, Form};
 use cp_core::{Contribution, Model, Output, Result, Scale, Structure, check_rows, sigmoid};
 pub use curve::Curve;
 use ndarray::ArrayView2;
@@ -78,6 +79,16 @@ impl Contribution for Term {
 
     fn parameters(&self) -> usize {
         if let Shape::Curve(curve) = &self.shape { curve.parameters() } else { 1 }
+    }
+
+    fn form(&self) -> Option<Form> {
+        match &self.shape {
+            Shape::Line(slope) => {
+                Some(Form { rescaling: None, basis: Basis::Line, coefficients: vec![*slope] })
+            }
+            Shape::Curve(curve) => Some(curve.form()),
+            Shape::Normals { .. } => None,
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use cp_core::{
     Capabilities, Error, Learner, Path, Prepared, Range, Result, Samples, Seed, Size, Space,
 };
-use ndarray::ArrayView2;
+use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 use smart_default::SmartDefault;
 
@@ -13,6 +13,7 @@ use super::design::Design;
 use super::fold::{Fold, grid};
 use super::solver::Solver;
 use crate::AdditiveModel;
+use crate::input::weights;
 
 /// Logistic regression with the elastic-net penalty (Friedman, Hastie and Tibshirani 2010).
 ///
@@ -74,6 +75,13 @@ impl Learner for ElasticNet {
         }
         let solution = solver.solve(self.lambda)?;
         solver.design.model(&solution.coefficients)
+    }
+
+    /// Only ridge regression has one: a lasso's coefficients are far from normal.
+    fn covariance(&self, samples: &Samples) -> Result<Option<Array2<f64>>> {
+        Error::check_positive("lambda", self.lambda)?;
+        let ridge = || self.start(samples)?.covariance(self.lambda, weights(samples).iter().sum());
+        (self.alpha == 0.0).then(ridge).transpose()
     }
 
     fn describe(&self) -> String {

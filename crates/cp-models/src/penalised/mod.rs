@@ -5,6 +5,7 @@
 
 mod aligned;
 mod column;
+mod covariance;
 mod cross_validation;
 mod design;
 mod elastic_net;

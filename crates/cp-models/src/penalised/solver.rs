@@ -71,6 +71,13 @@ impl Solver {
         solver
     }
 
+    /// The [covariance](Design::covariance) of a ridge fit to so many `rows`.
+    pub fn covariance(&mut self, lambda: f64, rows: f64) -> Result<ndarray::Array2<f64>> {
+        let coefficients = self.solve(lambda)?.coefficients.clone();
+        let penalties: Vec<f64> = self.factors[1..].iter().map(|factor| lambda * factor).collect();
+        self.design.covariance(&coefficients, &penalties, rows)
+    }
+
     /// Before any [`solve`](Solver::solve): the model with only an intercept, and the weakest
     /// lasso penalty that gives it.
     pub fn start(&self) -> (Solution, f64) {

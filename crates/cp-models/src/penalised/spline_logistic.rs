@@ -5,7 +5,7 @@ use std::sync::Arc;
 use cp_core::{
     Capabilities, Error, Learner, Path, Prepared, Range, Result, Samples, Seed, Size, Space,
 };
-use ndarray::ArrayView2;
+use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 use smart_default::SmartDefault;
 
@@ -13,6 +13,7 @@ use super::design::Design;
 use super::fold::{Fold, grid};
 use super::solver::Solver;
 use crate::AdditiveModel;
+use crate::input::weights;
 
 const TOLERANCE: f64 = 1e-7;
 
@@ -68,6 +69,13 @@ impl Learner for SplineLogistic {
         let mut solver = self.solver(Arc::new(Design::new(samples, Some(self.knots))?))?;
         let solution = solver.solve(self.lambda)?;
         solver.design.model(&solution.coefficients)
+    }
+
+    fn covariance(&self, samples: &Samples) -> Result<Option<Array2<f64>>> {
+        self.check(samples)?;
+        Error::check_positive("lambda", self.lambda)?;
+        let mut solver = self.solver(Arc::new(Design::new(samples, Some(self.knots))?))?;
+        solver.covariance(self.lambda, weights(samples).iter().sum()).map(Some)
     }
 
     fn describe(&self) -> String {

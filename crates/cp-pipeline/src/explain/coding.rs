@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use cp_data::{Categories, Column, Table, Values};
+use cp_data::{Categories, Column, Table};
 use ndarray::{Array2, ArrayView1, ArrayView2};
 
 use crate::Result;
@@ -45,15 +45,7 @@ impl Coding {
     pub fn table(&self, x: ArrayView2<f64>) -> Result<Table> {
         let decode =
             |((name, levels), cells): (&(String, Option<Vec<String>>), ArrayView1<f64>)| {
-                match levels {
-                    None => Column::numeric(name, cells.to_vec()),
-                    Some(levels) => {
-                        let codes =
-                            cells.iter().map(|&code| (!code.is_nan()).then_some(code as usize));
-                        let cells = Categories::new(levels.clone(), codes);
-                        Column::new(name, Values::Categorical(cells))
-                    }
-                }
+                Column::decoded(name, cells.iter().copied(), levels.as_deref())
             };
         Ok(Table::new(self.0.iter().zip(x.columns()).map(decode).collect())?)
     }

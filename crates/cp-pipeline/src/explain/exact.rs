@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use cp_data::{Column, Feature, Structure, Table};
 use cp_explain::{ExactShap, Scale, Shap};
 use cp_metrics::Recalibrated;
-use ndarray::Array2;
+use cp_regression::LinearPredictor;
+use ndarray::{Array2, ArrayView2};
 
 use super::{Background, Explanation};
 use crate::Result;
@@ -15,7 +16,7 @@ use crate::fitted::{Combination, Member, Predictor};
 /// SHAP values are linear, so they add up in the same way.
 pub(super) struct Exact {
     pub scale: Scale,
-    members: Vec<(f64, ExactShap)>,
+    members: Vec<(f64, Method)>,
     offset: f64,
 }
 
@@ -23,7 +24,7 @@ impl Exact {
     /// `None` if the predictor is no such sum.
     pub fn new(predictor: &Predictor, background: Option<&Background>) -> Result<Option<Exact>> {
         let members = predictor.members.iter().map(|pipeline| method(pipeline, background));
-        let Some(members) = members.collect::<Result<Option<Vec<ExactShap>>>>()? else {
+        let Some(members) = members.collect::<Result<Option<Vec<Method>>>>()? else {
             return Ok(None);
         };
         let scale = match predictor.combination {
@@ -96,10 +97,51 @@ impl Exact {
     }
 }
 
-fn method(pipeline: &Member, background: Option<&Background>) -> Result<Option<ExactShap>> {
+/// One member's way to its values.
+enum Method {
+    Structure(ExactShap),
+    /// With the matrix of the background, if there is one.
+    Equation(LinearPredictor, Option<Array2<f64>>),
+}
+
+fn method(pipeline: &Member, background: Option<&Background>) -> Result<Option<Method>> {
     let (preparation, structure) = (&pipeline.preparation, pipeline.model.state.structure());
-    let background = background.filter(|_| matches!(structure, Structure::Layers(_)));
-    let rows = background.map(|rows| preparation.apply(&rows.table()?)).transpose()?;
+    let is_needed = matches!(structure, Structure::Layers(_) | Structure::Equation(_));
+    let rows = background.filter(|_| is_needed).map(|rows| preparation.apply(&rows.table()?));
+    let rows = rows.transpose()?;
+    if let Structure::Equation(equation) = structure {
+        return Ok(Some(Method::Equation(LinearPredictor::new(equation.clone())?, rows)));
+    }
     let background = rows.map(|rows| cp_explain::Background::new(rows.view())).transpose()?;
-    Ok(ExactShap::new(structure, preparation.encoder.features().len(), background)?)
+    let features = preparation.encoder.features().len();
+    Ok(ExactShap::new(structure, features, background)?.map(Method::Structure))
+}
+
+impl Method {
+    fn scale(&self) -> Scale {
+        match self {
+            Method::Structure(exact) => exact.scale(),
+            Method::Equation(..) => Scale::LogOdds,
+        }
+    }
+
+    fn describe(&self) -> &'static str {
+        match self {
+            Method::Structure(exact) => exact.describe(),
+            Method::Equation(_, Some(_)) => {
+                "exact SHAP of each term against a synthetic background"
+            }
+            Method::Equation(_, None) => "each term's own value, added to the intercept",
+        }
+    }
+
+    fn values(&self, x: ArrayView2<f64>) -> Result<Shap> {
+        match self {
+            Method::Structure(exact) => Ok(exact.values(x)?),
+            Method::Equation(model, background) => {
+                let (base, values) = model.shap(x, background.as_ref().map(|rows| rows.view()))?;
+                Ok(Shap { base, values, scale: Scale::LogOdds, standard_errors: None })
+            }
+        }
+    }
 }

@@ -36,8 +36,8 @@ pub(crate) struct StoredMember {
 
 impl Member {
     pub fn predict(&self, table: &Table) -> Result<Vec<f64>> {
-        let predictions = self.model.state.predict(self.preparation.apply(table)?.view())?;
-        recalibrate(self.correction.as_ref(), predictions)
+        let predictions = self.model.state.predict(self.preparation.apply(table)?.view());
+        recalibrate(self.correction.as_ref(), predictions.map_err(|e| table.renumbered(e))?)
     }
 
     pub fn holds_patient_rows(&self) -> bool {

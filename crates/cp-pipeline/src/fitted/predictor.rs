@@ -92,6 +92,9 @@ impl Predictor {
             Structure::Terms { terms, .. } => {
                 Some(terms.iter().map(|term| term.parameters()).sum())
             }
+            Structure::Equation(equation) => {
+                Some(equation.terms.iter().filter(|term| !term.fixed).count())
+            }
             _ => None,
         };
         let counts: Vec<usize> = self.members.iter().filter_map(count).collect();

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use cp_data::{Capabilities, Column, Encoder, Seed, Selected, Table, Training};
+use cp_data::{Column, Encoder, Seed, Selected, Table, Training};
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
@@ -69,8 +69,15 @@ impl Stepped {
         selections(&self.steps).last()
     }
 
+    /// Drops all predictors but these, and gives what is left.
+    pub(crate) fn keep(&mut self, names: &[String]) -> Result<&Table> {
+        let kept = self.training.predictors().select(names)?;
+        self.training = self.training.clone().with_predictors(kept)?;
+        Ok(self.training.predictors())
+    }
+
     /// Ends the steps with the encoding that a learner needs.
-    pub(crate) fn encode(&self, capabilities: Capabilities) -> Preparation {
+    pub(crate) fn encode(&self, encoder: Encoder) -> Preparation {
         let inputs = self.kept();
         let kept: HashSet<&str> = inputs.iter().map(String::as_str).collect();
         let unused = self.original.columns().iter().filter(|column| !kept.contains(column.name()));
@@ -81,7 +88,7 @@ impl Stepped {
             inputs,
             masks: self.masks.clone().unwrap_or_default(),
             steps: self.steps.clone(),
-            encoder: Encoder::fit(&self.training, capabilities),
+            encoder,
         }
     }
 }
@@ -115,6 +122,11 @@ impl Preparation {
     }
 
     pub fn apply(&self, table: &Table) -> Result<Array2<f64>> {
+        Ok(self.encoder.apply(&self.stepped(table)?)?)
+    }
+
+    /// The rows after all steps, as the encoder takes them.
+    pub fn stepped(&self, table: &Table) -> Result<Table> {
         let blank = |Unused { name, categorical }: &Unused| match categorical {
             true => Column::categorical(name, vec![None::<&str>; table.rows()]),
             false => Column::numeric(name, vec![f64::NAN; table.rows()]),
@@ -122,8 +134,7 @@ impl Preparation {
         let mut columns = table.select(&self.inputs)?.columns().to_vec();
         columns.extend(self.unused.iter().map(blank));
         let table = self.masks.apply(table.with_columns(columns)?)?;
-        let table = self.steps.iter().try_fold(table, |table, step| step.state.apply(&table))?;
-        Ok(self.encoder.apply(&table)?)
+        Ok(self.steps.iter().try_fold(table, |table, step| step.state.apply(&table))?)
     }
 }
 

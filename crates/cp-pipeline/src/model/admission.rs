@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use cp_core::internal::excerpt;
 use cp_data::disclosure::OTHER;
-use cp_data::{Caveat, Concern, Derivation, Domain, Role, Table, UnseenRule};
+use cp_data::{Caveat, Concern, Derivation, Domain, Role, Structure, Table, UnseenRule};
 
 use crate::{ModelCard, Result, SavedModel};
 
@@ -25,6 +25,9 @@ impl SavedModel {
     pub fn caveats(&self, table: &Table) -> Result<Vec<Caveat>> {
         let ModelCard { inputs, recipe, outcome, .. } = &self.card;
         let mut caveats = inputs.caveats_with(table, recipe)?;
+        // A paper names only the levels that have a term.
+        caveats
+            .retain(|c| !(self.card.published && matches!(c.concern, Concern::RareLevel { .. })));
         // To an imported model a code is a number like any other.
         for caveat in caveats.iter_mut().filter(|_| outcome.is_none()) {
             if let Concern::MissingCode { value } = caveat.concern
@@ -56,6 +59,9 @@ impl SavedModel {
     /// Refuses a level that the model does not name, if its study asked for unseen ones to be
     /// refused. The step cannot, since rare levels are pooled before it.
     pub(crate) fn check_levels(&self, table: &Table) -> Result<()> {
+        if self.card.published {
+            return self.check_listed_levels(table);
+        }
         if !self.unseen_rules().any(|rule| rule == UnseenRule::Refuse) {
             return Ok(());
         }
@@ -69,6 +75,23 @@ impl SavedModel {
             }
         }
         Ok(())
+    }
+
+    /// A published model has no average patient to stand in for a level that it does not list.
+    fn check_listed_levels(&self, table: &Table) -> Result<()> {
+        for Caveat { row, column, concern, .. } in self.caveats(table)? {
+            if let Concern::UnseenLevel { label } = concern {
+                let value = format!("`{}`", excerpt(&label));
+                let remedy = "correct it, or add it to the model's [levels]".into();
+                return Err(cp_data::Error::Value { row, column, value, remedy }.into());
+            }
+        }
+        Ok(())
+    }
+
+    fn is_equation(&self) -> bool {
+        let mut models = self.predictor.members.iter().map(|member| &member.model.state);
+        models.all(|model| matches!(model.structure(), Structure::Equation(_)))
     }
 
     fn unseen_rules(&self) -> impl Iterator<Item = UnseenRule> {
@@ -104,6 +127,9 @@ impl SavedModel {
                 if preparations.any(|p| p.encoder.mistakes_unseen_levels(column)) =>
             {
                 "this older model scores it as the commonest level, so rerun its study"
+            }
+            Concern::UnseenLevel { .. } if self.is_equation() => {
+                "it counted as the reference level"
             }
             _ => concern.treatment(),
         }

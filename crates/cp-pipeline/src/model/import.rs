@@ -22,7 +22,7 @@ const MISSING_CODES: [f64; 5] = [-99.0, -999.0, -9_999.0, -99_999.0, -999_999.0]
 pub(super) fn read(bytes: &[u8], levels: &GivenLevels) -> Result<SavedModel> {
     let imported = Imported::read(bytes, levels).map_err(|error| match error {
         ImportError::UnknownFormat => Error::ModelFile(
-            "give the model.json of a study, or what `save_model` writes: LightGBM's .txt, \
+            "give the model.json of a study, a published model's .toml, or what `save_model` writes: LightGBM's .txt, \
              XGBoost's .json or .ubj, or CatBoost's `format=\"json\"`"
                 .into(),
         ),

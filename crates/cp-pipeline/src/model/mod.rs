@@ -5,6 +5,7 @@ mod file;
 mod import;
 mod presentation;
 mod primary;
+mod published;
 
 use cp_data::{Fingerprint, Output, Overlap, ReadOptions, Recipe, Schema, Seed, Table, Training};
 use cp_metrics::{Recalibrated, calibration_intercept, calibration_line};
@@ -37,6 +38,9 @@ pub struct ModelCard {
     pub outcome: Option<String>,
     /// The outcome's value for the event.
     pub event: Option<String>,
+    /// Whether its coefficients were typed in from a paper, rather than fitted here.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub published: bool,
     /// The title, labels and units, and whether the cohort was simulated.
     pub presentation: Presentation,
     /// How the training file was read.
@@ -139,6 +143,7 @@ impl SavedModel {
     pub fn missing_values_are(&self) -> &'static str {
         let members = &self.predictor.members;
         match members.iter().filter(|member| member.imputes()).count() {
+            0 if self.card.published => "filled in as the model states",
             0 => "handled by the trees",
             imputing if imputing == members.len() => "imputed",
             _ => "imputed for one part of the model and handled by the trees in another",

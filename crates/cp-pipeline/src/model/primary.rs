@@ -33,6 +33,8 @@ pub struct Primary {
 pub enum SetKind {
     /// The development rows, each predicted by a run of the whole procedure that did not see it.
     CrossValidation,
+    /// The development rows, with the optimism that bootstrap refits show taken off.
+    Bootstrap,
     /// Patients set aside at random.
     Holdout,
     /// A later period.

@@ -1,6 +1,6 @@
 //! One candidate model, ready to be fitted.
 
-use cp_data::{Monitor, Range, Samples, Seed, Settings, Size, Space, Training};
+use cp_data::{Encoder, Monitor, Range, Samples, Seed, Settings, Size, Space, Training};
 use cp_impute::Impute;
 use cp_metrics::Metric;
 use cp_resample::Strata;
@@ -34,7 +34,8 @@ impl Method {
             let mut steps = registry.steps(&candidate.steps)?;
             if !learner.capabilities().missing {
                 // Even after complete training rows, a new patient may lack a value.
-                steps.push(Box::new(Impute { indicators: true, ..Impute::default() }));
+                let indicators = learner.variables().is_none();
+                steps.push(Box::new(Impute { indicators, ..Impute::default() }));
             }
             let sampler = candidate.sampler.as_ref().or(pipeline.sampler.as_ref());
             let metric = candidate.metric.unwrap_or(pipeline.tuning.metric);
@@ -99,10 +100,14 @@ impl Method {
         shared: &Stepped,
         seed: Seed,
     ) -> Result<(Preparation, Samples<'static>)> {
-        let stepped = shared.clone().then(&self.steps, seed)?;
+        let mut stepped = shared.clone().then(&self.steps, seed)?;
         let mut capabilities = self.learner.capabilities();
         capabilities.categories &= !self.candidate.one_hot;
-        let preparation = stepped.encode(capabilities);
+        let encoder = match self.learner.variables() {
+            Some(names) => Encoder::labelled(stepped.keep(&names)?),
+            None => Encoder::fit(&stepped.training, capabilities),
+        };
+        let preparation = stepped.encode(encoder);
         let sample = |rows: &Training| match &self.sampler {
             Some(sampler) => {
                 preparation.encoder.samples(&sampler.sample(rows, seed.child("sampler", 0))?)

@@ -7,6 +7,7 @@ mod choose;
 mod describe;
 mod inner;
 mod method;
+mod printed;
 mod summary;
 mod tune;
 mod vote;
@@ -67,6 +68,8 @@ pub enum Refit {
     All,
     /// Only the one that is chosen.
     Chosen,
+    /// The same, when its threshold will not be used and so need not be found.
+    Predictions,
 }
 
 /// The outcome of the procedure on some training rows.
@@ -142,9 +145,9 @@ impl Procedure {
 
     /// Runs the whole procedure on these rows.
     pub fn fit(&self, training: &Training, refit: Refit, seed: Seed) -> Result<Fit> {
-        let Comparison { chosen, candidates, tuned, inner } = match self.without_choices() {
-            Some(settled) if refit == Refit::Chosen => settled,
-            _ => self.compare(training, seed)?,
+        let Comparison { chosen, candidates, tuned, inner } = match self.without_choices(refit) {
+            Some(settled) => settled,
+            None => self.compare(training, seed)?,
         };
         let shared = self.prepare(training.clone(), seed)?;
         let fit = |(position, (method, tuned)): (usize, (&Method, &Tuned))| {
@@ -185,9 +188,11 @@ impl Procedure {
     }
 
     /// The result of [`compare`](Procedure::compare), where it needs no inner folds: for one model
-    /// with nothing to tune, a fixed threshold and no risks to correct.
-    fn without_choices(&self) -> Option<Comparison> {
-        let ([method], Threshold::Fixed(_)) = (&self.methods[..], self.pipeline.threshold) else {
+    /// with nothing to tune, no threshold to find and no risks to correct.
+    fn without_choices(&self, refit: Refit) -> Option<Comparison> {
+        let ([method], (Refit::Chosen, Threshold::Fixed(_)) | (Refit::Predictions, _)) =
+            (&self.methods[..], (refit, self.pipeline.threshold))
+        else {
             return None;
         };
         let (inner, output) = (Inner::without_folds(&self.pipeline), method.learner.output());

@@ -85,7 +85,11 @@ impl Method {
 
     pub(super) fn fit(&self, shared: &Stepped, tuned: &Tuned, seed: Seed) -> Result<Member> {
         let (preparation, samples) = self.prepare(shared, seed)?;
-        let model = self.learner.fit(&tuned.settings, &samples, seed)?;
+        let model = self.learner.fit(&tuned.settings, &samples, seed);
+        // A sampler's rows are no longer those of the file.
+        let rows = shared.training.predictors();
+        let model =
+            model.map_err(|e| if self.sampler.is_none() { rows.renumbered(e) } else { e })?;
         Ok(Member { preparation, model, correction: tuned.correction.clone() })
     }
 

@@ -6,7 +6,7 @@ use cp_data::{
     Capabilities, FittedStep, Learner, Model, Output, Path, PathPoint, Prepared, Refit, Result,
     Sampler, Samples, Seed, Settings, Size, Space, Step, Training, with_settings,
 };
-use ndarray::ArrayView2;
+use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 
@@ -52,6 +52,8 @@ impl<T: Serialize + Send + Sync + 'static> Save for T {
 pub(crate) trait AnyLearner: Send + Sync {
     fn describe(&self) -> String;
     fn capabilities(&self) -> Capabilities;
+    fn variables(&self) -> Option<Vec<String>>;
+    fn covariance(&self, settings: &Settings, samples: &Samples) -> Result<Option<Array2<f64>>>;
     fn keeps_values(&self) -> bool;
     fn output(&self) -> Output;
     fn path_field(&self) -> Option<&'static str>;
@@ -79,6 +81,14 @@ impl<L: Learner> AnyLearner for L {
 
     fn capabilities(&self) -> Capabilities {
         Learner::capabilities(self)
+    }
+
+    fn variables(&self) -> Option<Vec<String>> {
+        Learner::variables(self)
+    }
+
+    fn covariance(&self, settings: &Settings, samples: &Samples) -> Result<Option<Array2<f64>>> {
+        Learner::covariance(&with_settings(self, settings)?, samples)
     }
 
     fn keeps_values(&self) -> bool {

@@ -55,6 +55,7 @@ impl Default for Registry {
             .with_learner::<cp_models::Ridge>()
             .with_learner::<cp_models::SplineLogistic>()
             .with_learner::<cp_models::Svm>()
+            .with_learner::<cp_regression::Regression>()
             .with_step::<cp_data::DropColumns>()
             .with_step::<cp_data::UnseenLevels>()
             .with_step::<cp_impute::Impute>()

@@ -162,6 +162,13 @@ impl Canvas {
         }
     }
 
+    /// Draws another canvas on top of this one.
+    pub fn overlay(&mut self, other: Canvas) {
+        self.include(other.low);
+        self.include(other.high);
+        self.body += &other.body;
+    }
+
     /// The figure, with a `title` for screen readers.
     pub fn finish(self, title: &str) -> Figure {
         const MARGIN: f64 = 8.0;

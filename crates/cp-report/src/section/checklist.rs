@@ -1,7 +1,9 @@
 //! The TRIPOD+AI checklist, in our own words.
 
 use super::study::Study;
-use super::{centres, cohort, limits, methods, performance, subgroups, summary, tuning};
+use super::{
+    centres, cohort, limits, methods, performance, regression, subgroups, summary, tuning,
+};
 use crate::document::{Section, Style, Table};
 
 const TITLE: &str = "TRIPOD+AI checklist";
@@ -79,6 +81,8 @@ pub(super) fn section(study: &Study, sections: &[Section]) -> Section {
             "10" | "11" | "13" => developed,
             _ => sections.iter().any(|section| section.title == place),
         };
+        let is_printed = number == "22" && study.regressions.iter().any(|model| model.is_final);
+        let place = if is_printed { regression::TITLE } else { place };
         let (place, rest) = match () {
             () if !developed && DEVELOPMENT_ONLY.contains(&number) => ("Not applicable", ""),
             () if answered || place == NOWHERE => (place, rest),

@@ -28,6 +28,11 @@ pub(super) fn section(study: &Study) -> Section {
         "The headline rests on one random split; another split would give another estimate.",
     );
     add(
+        study.primary.kind == SetKind::Bootstrap,
+        "The bootstrap repeats only what this study did. If the terms were chosen by looking at these \
+         outcomes, optimism remains. Its intervals are somewhat too narrow in a small cohort.",
+    );
+    add(
         study.primary.kind == SetKind::Apparent,
         "The headline comes from the training data, so it is optimistic.",
     );

@@ -149,6 +149,11 @@ fn folds(folds: Option<usize>, repeats: Option<usize>) -> String {
 
 fn choice(study: &Study) -> String {
     let tuning = &study.protocol.tuning;
+    if study.protocol.sole_formula().is_some() {
+        return "Its terms were stated beforehand, and nothing was tuned. Knots were placed at the \
+            quantiles that rms uses, unless they were stated, and anew in each fold or resample."
+            .into();
+    }
     let rule = match &study.protocol.choice {
         _ if study.development.as_ref().is_some_and(|all| all.candidates.len() == 1) => {
             String::new()
@@ -173,7 +178,8 @@ fn choice(study: &Study) -> String {
 
 fn validation(study: &Study) -> Vec<String> {
     let plan = &study.protocol.validation;
-    let set = |set: &cp_study::Evaluation| match set.kind {
+    let set = |set: &cp_study::Evaluation| {
+        match set.kind {
         SetKind::CrossValidation => format!(
             "The whole procedure, from preparation to the choice of model and threshold, was run \
              again inside each fold of {}, and judged on the rows left out. The AUC is the mean \
@@ -191,9 +197,16 @@ fn validation(study: &Study) -> Vec<String> {
             plan.temporal_from.as_ref().map_or("", |from| &from.0)
         ),
         SetKind::External => format!("The fitted models were applied unchanged to {}.", set.name),
-        SetKind::Apparent => {
+        SetKind::Apparent if study.primary.kind == SetKind::Bootstrap => {
+            "The headline is the performance on the training data less its optimism (Harrell's \
+             bootstrap), with each interval moved by as much. Curves, and metrics at the threshold, \
+             are not corrected."
+                .into()
+        }
+        SetKind::Apparent | SetKind::Bootstrap => {
             "Performance on the training data is given too; it is optimistic.".into()
         }
+    }
     };
     let mut sentences: Vec<String> = study.evaluations.iter().map(set).collect();
     sentences.extend(study.centres.iter().map(|centres| {

@@ -13,6 +13,7 @@ mod odds_ratios;
 mod optimism;
 mod performance;
 mod published;
+mod regression;
 mod selection;
 mod sensitivity;
 mod study;
@@ -65,6 +66,7 @@ fn chapter(study: &Study) -> Chapter {
         subgroups::section(study),
         centres::section(study),
         optimism::section(study),
+        regression::section(study),
         explanation::section(study),
         sensitivity::section(study),
         published::section(study),

@@ -2,7 +2,7 @@
 
 use cp_metrics::CalibrationTest;
 use cp_metrics::Metric::{self, *};
-use cp_study::{Evaluation, Performance, SetKind, Subset};
+use cp_study::{Evaluation, Performance, Primary, SetKind, Subset};
 
 use super::study::Study;
 use super::tables::{self, HEADLINE, INTERVALS, cell};
@@ -19,6 +19,9 @@ const FURTHER: [Metric; 5] = [MacroPrecision, MacroRecall, MacroF1, Mcc, Kappa];
 
 pub(super) fn section(study: &Study) -> Section {
     let mut section = Section::new(TITLE);
+    if study.primary.kind == SetKind::Bootstrap {
+        corrected(&study.primary, &mut section.main);
+    }
     if study.evaluations.len() > 1 {
         overview(study, &mut section.main);
     }
@@ -34,6 +37,18 @@ pub(super) fn section(study: &Study) -> Section {
         }
     }
     section
+}
+
+fn corrected(primary: &Primary, blocks: &mut Blocks) {
+    let mut table = Table::new(["Metric", "Estimate"]);
+    let values =
+        [primary.auc, primary.brier, primary.calibration_intercept, primary.calibration_slope];
+    for (metric, value) in HEADLINE.into_iter().zip(values) {
+        table.row(Style::Plain, metric.label(), [interval(value, tables::decimals(metric))]);
+    }
+    let note =
+        format!("These are the figures to quote; those below are not corrected. {INTERVALS}");
+    blocks.table("Headline performance, after bootstrap correction", note, table);
 }
 
 fn overview(study: &Study, blocks: &mut Blocks) {

@@ -109,6 +109,7 @@ fn discrimination(study: &Study) -> String {
     let primary = &study.primary;
     let place = match primary.kind {
         SetKind::CrossValidation => "In nested cross-validation of the whole procedure".into(),
+        SetKind::Bootstrap => "After correction for optimism by the bootstrap".into(),
         SetKind::Holdout => {
             format!("In the {} {} set aside at random", count(primary.rows), study.rows())
         }
@@ -179,6 +180,9 @@ fn calls(model: &Performance, kind: SetKind) -> Option<String> {
     let threshold = tables::threshold(model.output, model.threshold);
     let start = match (model.output, kind) {
         (Output::Class, _) => "The model".into(),
+        (_, SetKind::Apparent) => {
+            format!("At a threshold of {threshold}, and without correction for optimism, the model")
+        }
         (_, SetKind::CrossValidation) => {
             format!("At the threshold of each fold (median {threshold}), the model")
         }

@@ -60,6 +60,7 @@ pub enum Method {
     ShapiroWilk,
     Correlation,
     LikelihoodRatio,
+    Wald,
     CochranQ,
 }
 
@@ -81,6 +82,7 @@ impl Method {
             Method::ShapiroWilk => "Shapiro-Wilk",
             Method::Correlation => "Correlation t",
             Method::LikelihoodRatio => "Likelihood ratio",
+            Method::Wald => "Wald",
             Method::CochranQ => "Cochran Q",
         }
     }
@@ -91,12 +93,13 @@ impl Test {
         Test { method, statistic: finite(statistic), df, p: p.clamp(0.0, 1.0) }
     }
 
-    pub(crate) fn chi_square(method: Method, statistic: f64, df: usize) -> Test {
+    /// The test of a statistic that has a chi-square distribution.
+    pub fn chi_square(method: Method, statistic: f64, df: usize) -> Test {
         Test::new(method, statistic, Some(df as f64), chi_square_tail(statistic, df as f64))
     }
 
     /// From the fall in deviance that `df` more coefficients bring, if there are any.
-    pub(crate) fn likelihood_ratio(fall: f64, df: usize) -> Option<Test> {
+    pub fn likelihood_ratio(fall: f64, df: usize) -> Option<Test> {
         (df > 0).then(|| Test::chi_square(Method::LikelihoodRatio, fall.max(0.0), df))
     }
 }

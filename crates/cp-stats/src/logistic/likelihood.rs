@@ -3,7 +3,7 @@
 use cp_core::internal::kernels::{decay, dot, ln_1p};
 use cp_core::internal::vectorised;
 use cp_core::{logit, sigmoid};
-use ndarray::{Array1, Array2, ArrayView2, Axis, aview1};
+use ndarray::{Array1, Array2, ArrayView2, Axis, aview1, s};
 
 use super::Logistic;
 use super::block::{BLOCK, Block, Information, transposed};
@@ -22,6 +22,7 @@ pub(super) struct Likelihood {
     blocks: Vec<Block>,
     pub null_intercept: f64,
     pub firth: bool,
+    penalty: Option<Array2<f64>>,
     pub mean_weight: f64,
     /// Centring keeps dates and other columns far from zero well conditioned.
     pub centres: Vec<f64>,
@@ -69,6 +70,7 @@ impl Likelihood {
             blocks,
             null_intercept: logit(prevalence) - mean_offset,
             firth: settings.firth,
+            penalty: settings.penalty.cloned(),
             mean_weight: total / rows.len() as f64,
             centres,
             aliased: Vec::new(),
@@ -161,6 +163,15 @@ impl Likelihood {
             block.accumulate(residuals, variances, wanted, &mut point);
         }
         point.objective = point.log_likelihood;
+        if let Some(penalty) = &self.penalty {
+            let slopes = aview1(&point.beta[1..]);
+            let pull = penalty.dot(&slopes);
+            point.objective -= 0.5 * pull.dot(&slopes);
+            point.gradient.slice_mut(s![1..]).scaled_add(-1.0, &pull);
+            if wanted != Information::None {
+                point.information.slice_mut(s![1.., 1..]).scaled_add(1.0, penalty);
+            }
+        }
         point
     }
 
@@ -192,6 +203,11 @@ fn largest(values: impl Iterator<Item = f64>) -> f64 {
 
 fn check(settings: &Logistic, x: ArrayView2<f64>, y: &[bool]) -> Result<()> {
     check_length("outcomes", x.nrows(), y.len())?;
+    if let Some(penalty) = settings.penalty {
+        check_length("rows of `penalty`", x.ncols(), penalty.nrows())?;
+        check_length("columns of `penalty`", x.ncols(), penalty.ncols())?;
+        check_values("`penalty`", penalty, f64::is_finite, "finite")?;
+    }
     for (what, values, length, signed) in [
         ("weights", settings.weights, x.nrows(), false),
         ("offset", settings.offset, x.nrows(), true),

@@ -32,6 +32,9 @@ pub struct Logistic<'a> {
     /// Adds Firth's penalty, half the log determinant of the information, which keeps estimates
     /// finite under separation. R's `logistf::logistf`.
     pub firth: bool,
+    /// A symmetric matrix `P`, for a ridge penalty of `βᵀPβ / 2` that spares the intercept.
+    /// `penalty.matrix` in R's `rms::lrm.fit`.
+    pub penalty: Option<&'a Array2<f64>>,
     /// Under separation, returns the last iterate rather than [`Error::Separation`]. Its deviance
     /// and risks are the limiting ones; its [`separated`](LogisticFit::separated) coefficients
     /// and the intercept mean nothing singly.
@@ -51,7 +54,7 @@ pub struct LogisticFit {
     pub separated: Vec<usize>,
     /// Minus twice the log-likelihood, without any penalty.
     pub deviance: f64,
-    /// The maximum reached: the log-likelihood with Firth's penalty, if any.
+    /// The maximum reached: the log-likelihood with any penalty.
     pub penalised_log_likelihood: f64,
     /// Of the centred columns, like everything inside the solver.
     information: Cholesky,

@@ -10,6 +10,7 @@ const MOST_RUNS: usize = 10_000;
 impl Protocol {
     /// Checks all that can be checked without the data, in the variants too.
     pub fn check(&self, registry: &Registry) -> Result<()> {
+        self.check_formula()?;
         // No default that depends on the number of rows affects what is valid.
         let resolved = self.clone().resolved(0);
         let procedure = resolved.procedure(registry)?;
@@ -36,13 +37,6 @@ impl Protocol {
         if let Some(share) = validation.holdout {
             cp_data::Error::check_fraction("validation.holdout", share)?;
         }
-        let unseen = validation.holdout.is_some()
-            || validation.temporal_from.is_some()
-            || !validation.external.is_empty();
-        Error::require(
-            folds > 0 || unseen,
-            "with `folds = 0` nothing validates the model; add a hold-out, temporal or external set",
-        )?;
         let has_time = validation.temporal_from.is_none() || self.cohort.time.is_some();
         Error::require(has_time, "`temporal_from` needs `time` under [cohort]")?;
         let has_centre = !validation.by_centre || self.cohort.centre.is_some();

@@ -39,7 +39,8 @@ impl Protocol {
         self.validation.repeats.get_or_insert(repeats);
         self.tuning.folds.get_or_insert(inner);
         self.tuning.repeats.get_or_insert(1);
-        if self.models.is_empty() {
+        self.validation.apparent |= self.is_bootstrap_only();
+        if self.models.is_empty() && self.formula.is_none() {
             let named = self.tuning.search.is_some();
             let trials = |trials| (!named).then_some(Search::Random { trials });
             // Tuning stops long before this many trees, once more no longer help.

@@ -3,6 +3,7 @@
 mod check;
 mod defaults;
 mod file;
+mod formula;
 mod odds_ratios;
 mod validation;
 mod variant;
@@ -13,6 +14,7 @@ use cp_data::{CohortPlan, ReadOptions, Seed};
 use cp_metrics::Threshold;
 use cp_pipeline::Pipeline;
 use cp_pipeline::internal::Procedure;
+use cp_regression::{Effects, Regression};
 use cp_stats::TableOne;
 pub use odds_ratios::OddsRatioPlan;
 use serde::{Deserialize, Serialize};
@@ -58,6 +60,13 @@ pub struct Protocol {
     pub steps: Vec<Part>,
     /// Resampling of the training rows, after the steps.
     pub sampler: Option<Part>,
+    /// A prespecified regression. Without [`models`](Protocol::models) it is the only candidate, and
+    /// its columns are the predictors. A study file may give just its terms, as text.
+    #[serde(
+        deserialize_with = "Regression::text_or_table",
+        skip_serializing_if = "Option::is_none"
+    )]
+    pub formula: Option<Regression>,
     /// The candidate models, simplest first.
     pub models: Vec<Candidate>,
     /// Further candidates that combine those models.
@@ -69,6 +78,9 @@ pub struct Protocol {
     pub validation: Validation,
     /// How the final model is explained.
     pub explain: Explain,
+    /// The odds ratios to give from a model that is a regression.
+    #[serde(skip_serializing_if = "Effects::is_default")]
+    pub effects: Effects,
     /// How Table 1 summarises and tests.
     pub table_one: TableOne,
     /// What the report says beside the results.
@@ -89,13 +101,13 @@ impl Protocol {
 
     /// The pipeline that it validates, with its parts looked up.
     pub(crate) fn procedure(&self, registry: &Registry) -> Result<Procedure> {
-        let Protocol { steps, sampler, models, votes, tuning, choice, .. } = self.clone();
+        let Protocol { steps, sampler, votes, tuning, choice, .. } = self.clone();
         let (threshold, correct_risks, registry) =
             (self.threshold, self.correct_risks, registry.clone());
         Procedure::new(Pipeline {
             steps,
             sampler,
-            models,
+            models: self.candidates(),
             votes,
             tuning,
             choice,
@@ -109,6 +121,7 @@ impl Protocol {
     pub(crate) fn development_plan(&self) -> CohortPlan {
         let mut plan = self.cohort.clone();
         plan.exclude.extend(self.validation.scores.iter().cloned());
+        self.add_formula_columns(&mut plan);
         plan
     }
 

@@ -58,6 +58,8 @@ impl Variant {
     /// The `main` protocol with these changes, and without the costly extras of its validation.
     pub(crate) fn apply(&self, main: &Protocol) -> Result<Protocol> {
         let Validation { folds, repeats, holdout, bootstraps, stratified, .. } = main.validation;
+        // A variant has no refits, so it needs rows that are left out.
+        let folds = folds.filter(|_| !main.is_bootstrap_only());
         let validation = Validation {
             temporal_from: main.validation.temporal_from.clone(),
             external: main.validation.external.clone(),
@@ -88,6 +90,9 @@ impl Variant {
         Error::require(reads_the_same, "a variant cannot change `data` or `read`")?;
         if let Some(predictors) = &mut protocol.cohort.predictors {
             predictors.retain(|name| !self.exclude.contains(name));
+        }
+        if let Some(formula) = &mut protocol.formula {
+            formula.terms = formula.terms.without(&self.exclude)?;
         }
         protocol.cohort.exclude.extend(self.exclude.iter().cloned());
         Ok(protocol)

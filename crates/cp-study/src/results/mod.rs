@@ -2,6 +2,7 @@
 
 mod description;
 mod methods;
+mod regression;
 mod warning;
 
 use cp_data::{Built, Cohort, FlowStep};
@@ -10,6 +11,7 @@ use cp_resample::Strata;
 use cp_stats::OddsRatioTable;
 pub use description::{Description, RequiredSize, Unseen};
 pub use methods::Methods;
+pub use regression::PrintedRegression;
 use serde::{Deserialize, Serialize};
 pub use warning::Warning;
 pub(crate) use warning::find_warnings;
@@ -43,6 +45,9 @@ pub struct Results {
     pub centres: Option<Centres>,
     /// Optimism and instability.
     pub refits: Option<Refits>,
+    /// The final model printed whole, if it is a regression, and any other regression that is printed.
+    #[serde(default)]
+    pub regressions: Vec<PrintedRegression>,
     /// How often each model and predictor was chosen.
     pub stability: Vec<Stability>,
     /// SHAP values: the final model's, then those of any others.

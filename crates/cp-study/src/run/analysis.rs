@@ -1,10 +1,11 @@
 //! Developing and validating a model: what the main analysis and each variant share.
 
 use cp_data::{Table, Training};
+use cp_regression::RegressionFit;
 use cp_resample::Strata;
 
-use super::Study;
 use super::sets::Sets;
+use super::{Study, regression};
 use crate::validate::{Decision, Evaluator};
 use crate::{Development, Evaluation, Protocol, Result, SetKind, Stability};
 use cp_pipeline::internal::{Fit, Procedure, Refit, Scored, Scores, cross_validate};
@@ -12,6 +13,8 @@ use cp_pipeline::internal::{Fit, Procedure, Refit, Scored, Scores, cross_validat
 pub(super) struct Analysis {
     pub training: Training,
     pub fit: Fit,
+    /// The formula with its tests.
+    pub formula: Option<RegressionFit>,
     pub development: Development,
     pub evaluations: Vec<Evaluation>,
     pub stability: Vec<Stability>,
@@ -31,6 +34,7 @@ impl Study<'_> {
         let (validation, seed) = (&protocol.validation, protocol.seed);
         let name = |stage: &str| format!("{prefix}{stage}");
         let training = sets.development.clone().into_training();
+        let formula = regression::estimate(procedure, protocol, &training, seed.child("final", 0))?;
         let fit = self
             .stage(&name("Final model"))
             .once(|| procedure.fit(&training, Refit::All, seed.child("final", 0)))?;
@@ -62,7 +66,15 @@ impl Study<'_> {
                 scored.iter().map(|(name, kind, set)| evaluator.evaluate(name, *kind, set));
             let evaluations = evaluations.collect::<Result<_>>()?;
             let (development, predictions) = (procedure.summarise(&fit)?, scored[0].2.table()?);
-            Ok(Analysis { training, fit, development, evaluations, stability, predictions })
+            Ok(Analysis {
+                training,
+                fit,
+                formula,
+                development,
+                evaluations,
+                stability,
+                predictions,
+            })
         })
     }
 }

@@ -11,7 +11,7 @@ pub(super) fn saved(
     procedure: &Procedure,
     protocol: &Protocol,
     sets: &Sets,
-    Analysis { training, fit, evaluations, .. }: &Analysis,
+    Analysis { training, fit, .. }: &Analysis,
 ) -> Result<SavedModel> {
     let recipe = protocol.cohort.recipe(fit.candidate(fit.chosen)?.0.inputs());
     let mut model = procedure.saved(fit, training, (&sets.raw, recipe), protocol.seed)?;
@@ -22,7 +22,6 @@ pub(super) fn saved(
         presentation: Presentation { title, simulated, labels, ..Presentation::default() },
         read: ReadOptions::default().inheriting(&protocol.read),
         explain: Explain { risk_scale: protocol.explain.risk_scale, ..Explain::default() },
-        validation: Some(evaluations[0].primary()),
         ..model.card
     };
     Ok(model)

@@ -88,6 +88,7 @@ impl Study<'_> {
             evaluations: vec![evaluation],
             centres: None,
             refits: None,
+            regressions: Vec::new(),
             stability: Vec::new(),
             explanations: Vec::new(),
             variants: Vec::new(),

@@ -9,6 +9,7 @@ impl Protocol {
     /// The protocol, with what would be unsafe to leave to the user: a simulated cohort is labelled
     /// so, and each cohort's plan is [screened](CohortPlan::screened). A study does this itself.
     pub fn screened(&self, table: &Table) -> Result<Protocol> {
+        self.check_formula_columns(table)?;
         let mut protocol = self.clone();
         protocol.report.simulated |= Simulation::drew(table);
         let mut used = self.validation.subgroups.clone();
@@ -21,7 +22,10 @@ impl Protocol {
             }
         }
         let plan = self.development_plan().screened(table, &self.validation.scores, &used)?;
-        protocol.cohort = CohortPlan { exclude: protocol.cohort.exclude, ..plan };
+        // A formula's columns stay implied, so that a variant can have another formula.
+        let CohortPlan { exclude, predictors, .. } = protocol.cohort;
+        let predictors = if self.formula.is_some() { predictors } else { plan.predictors.clone() };
+        protocol.cohort = CohortPlan { exclude, predictors, ..plan };
         Ok(protocol)
     }
 }

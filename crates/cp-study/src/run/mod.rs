@@ -7,6 +7,7 @@ mod finished;
 mod implied;
 mod leading;
 mod odds_ratios;
+mod regression;
 mod sample_size;
 mod sets;
 
@@ -110,12 +111,20 @@ impl<'a> Study<'a> {
             by_centre(&procedure, protocol, &sets.development, seed, stage)
         };
         let refits = || refit(&procedure, protocol, training, fit, self.stage("Bootstrap refits"));
+        let refits = (validation.refits > 0).then(refits).transpose()?;
         let (seed, stage) = (seed.child("selection", 0), self.stage("Selection stability"));
         let selection = selection_stability(&procedure, protocol, training, seed, stage)?;
 
-        let model = final_model::saved(&procedure, protocol, &sets, &analysis)?;
+
+        let primary = match &refits {
+            Some(refits) if protocol.is_bootstrap_only() => {
+                refits.corrected(analysis.evaluations[0].primary())
+            }
+            _ => analysis.evaluations[0].primary(),
+        };
+        let mut model = final_model::saved(&procedure, protocol, &sets, &analysis)?;
+        model.card.validation = Some(primary.clone());
         let withheld = model.holds_patient_rows() && !protocol.allow_patient_rows;
-        let primary = analysis.evaluations[0].primary();
         let vary =
             |(name, protocol, sets): &(String, _, _)| self.vary(name, protocol, sets).within(name);
         let mut results = Results {
@@ -130,7 +139,8 @@ impl<'a> Study<'a> {
                 .stage("Explanation")
                 .once(|| final_model::explain(&procedure, protocol, &analysis))?,
             centres: validation.by_centre.then(centres).transpose()?,
-            refits: (validation.refits > 0).then(refits).transpose()?,
+            refits,
+            regressions: regression::printed(&procedure, protocol, &analysis)?,
             variants: variants.iter().map(vary).collect::<Result<_>>()?,
             odds_ratios,
             development: Some(analysis.development),
@@ -154,7 +164,8 @@ impl<'a> Study<'a> {
     ) -> Result<(String, Protocol, Sets)> {
         let mut protocol = variant.apply(main)?;
         let mut keys = variant.set.keys().chain(&variant.unset);
-        let has_own_cohort = keys.any(|key| key.starts_with("cohort"));
+        let has_own_cohort =
+            keys.any(|key| key.starts_with("cohort") || key.starts_with("formula"));
         if has_own_cohort {
             protocol = protocol.screened(table).within(&variant.name)?;
         }

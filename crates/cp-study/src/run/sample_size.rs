@@ -8,7 +8,7 @@ use crate::RequiredSize;
 
 impl RequiredSize {
     pub(super) fn of(
-        Analysis { training, fit, development, .. }: &Analysis,
+        Analysis { training, fit, development, formula, .. }: &Analysis,
     ) -> Option<RequiredSize> {
         // A category takes one parameter fewer than it has levels, though a penalised model gives
         // each level its own.
@@ -19,6 +19,8 @@ impl RequiredSize {
 
         let parameters = |position| Some(fit.candidate(position).ok()?.0.parameters());
         let fitted = (0..development.candidates.len()).filter_map(parameters).map(|found| found.0);
+        // A formula has no column for a reference level.
+        let straight = straight.max(formula.as_ref().and(parameters(0)).map_or(0, |found| found.0));
         let assumed = SampleSize {
             parameters: fitted.map(|n| n.saturating_sub(categories)).fold(straight, usize::max),
             prevalence: training.events() as f64 / training.rows() as f64,

@@ -6,11 +6,11 @@ use cp_core::internal::{pick, spread};
 use cp_data::{Output, Training, disclosure};
 use cp_metrics::Metric;
 use cp_resample::Strata;
-use cp_stats::{mean, quantiles, sd};
+use cp_stats::{Estimate, mean, quantiles, sd};
 use serde::{Deserialize, Serialize};
 
 use super::{Decision, Stability};
-use crate::{Protocol, Result};
+use crate::{Primary, Protocol, Result, SetKind};
 use cp_pipeline::internal::{Fit, Procedure, Refit, Stage, Within, applies};
 
 const CORRECTED: [Metric; 5] = [
@@ -86,7 +86,7 @@ pub(crate) fn refit(
     let run = |index: usize| {
         let seed = protocol.seed.child("refit", index);
         let rows = strata.bootstrap(protocol.validation.stratified, seed).analysis;
-        let fit = procedure.fit(&training.take(&rows)?, Refit::Chosen, seed)?;
+        let fit = procedure.fit(&training.take(&rows)?, Refit::Predictions, seed)?;
         let predictions = fit.candidate(fit.chosen)?.0.predict(training.predictors())?;
         let on_resample =
             measure(&pick(outcome, &rows), &pick(&predictions, &rows), predictor.output());
@@ -120,6 +120,30 @@ pub(crate) fn refit(
         instability: Instability::new(&original, &refitted, threshold, training.patients()),
         stability: Stability::new("bootstrap refits", &decisions, &procedure.names()),
     })
+}
+
+impl Refits {
+    /// The apparent estimates, each moved with its interval by its optimism: the location-shifted
+    /// bootstrap of Noma and colleagues (Statistics in Medicine, 2021).
+    pub(crate) fn corrected(&self, apparent: Primary) -> Primary {
+        let shifted = |metric: Metric, estimate: Estimate| {
+            let Some(found) = self.optimism.get(&metric) else { return Estimate::default() };
+            estimate.map(|x| x - found.optimism)
+        };
+        Primary {
+            auc: shifted(Metric::Auc, apparent.auc),
+            brier: shifted(Metric::Brier, apparent.brier),
+            log_loss: shifted(Metric::LogLoss, apparent.log_loss),
+            calibration_intercept: shifted(
+                Metric::CalibrationIntercept,
+                apparent.calibration_intercept,
+            ),
+            calibration_slope: shifted(Metric::CalibrationSlope, apparent.calibration_slope),
+            set: "Bootstrap-corrected".into(),
+            kind: SetKind::Bootstrap,
+            ..apparent
+        }
+    }
 }
 
 fn measure(outcome: &[bool], predictions: &[f64], output: Output) -> [f64; 5] {

@@ -81,6 +81,7 @@ fn about(card: &ModelCard) -> Markup {
             @if let Some(primary) = &card.validation {
                 @let how = match primary.kind {
                     SetKind::CrossValidation => "Validated by nested cross-validation of the whole procedure on",
+                    SetKind::Bootstrap => "Corrected for optimism by bootstrap refits on",
                     SetKind::Holdout => "Validated on a random hold-out of",
                     SetKind::Temporal => "Validated on a later period, of",
                     SetKind::External => "Validated on an external cohort of",

@@ -6,7 +6,7 @@ use cp_boost::GivenLevels;
 use cp_metrics::Recalibrated;
 use serde::{Deserialize, Serialize};
 
-use super::{ModelCard, SavedModel, import};
+use super::{ModelCard, SavedModel, import, published};
 use crate::explain::Background;
 use crate::fitted::{Combination, Member, Predictor, StoredMember};
 use crate::{Error, Registry, Result};
@@ -46,8 +46,8 @@ impl SavedModel {
         Ok(serde_json::to_string(&file).map_err(cp_data::Error::other)?)
     }
 
-    /// Loads a model of ours, or a binary classifier that LightGBM, XGBoost or CatBoost saved as
-    /// text.
+    /// Loads a model of ours, a published one in TOML, or a binary classifier that LightGBM, XGBoost
+    /// or CatBoost saved as text.
     pub fn parse(text: &str, registry: &Registry) -> Result<SavedModel> {
         SavedModel::read(text.as_bytes(), &GivenLevels::new(), registry)
     }
@@ -57,9 +57,14 @@ impl SavedModel {
     ///
     /// The model is tried out whole, so that a later error is the fault of the data.
     pub fn read(bytes: &[u8], levels: &GivenLevels, registry: &Registry) -> Result<SavedModel> {
-        let model = match String::from_utf8_lossy(bytes).contains(MARK) {
+        let text = String::from_utf8_lossy(bytes);
+        let model = match text.contains(MARK) {
             true if levels.is_empty() => SavedModel::from_json(bytes, registry)?,
             true => return Err(Error::Protocol("it names its own levels; give it none".into())),
+            false if published::is_meant(&text) => {
+                Error::require(levels.is_empty(), "list its levels in its file, under [levels]")?;
+                published::read(&text)?
+            }
             false => import::read(bytes, levels)?,
         };
         trial::run(&model).map_err(|fault| {
