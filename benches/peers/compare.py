@@ -14,8 +14,8 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 TARGET = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")).resolve()
 GROUPS = sorted(path.stem for path in (HERE / "groups").glob("[!_]*.py"))
-# These take too long to run unless they are named.
-LONG = {"defaults", "scale"}
+# These take too long, or need an environment of their own, to run unless they are named.
+LONG = {"defaults", "scale", "score"}
 # glibc raises these limits by itself once a process frees a large block, as every peer's has before
 # its clock starts. Otherwise our fresh process alone would ask the system for its pages each run.
 ALLOCATOR = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(64 << 20)}

@@ -82,6 +82,19 @@ impl Job {
         Ok(Array2::from_shape_vec(shape, self.numbers(name)?)?)
     }
 
+    /// The matrix `x` and the outcomes `y`, with any `levels` and `directions` of columns.
+    #[cfg(any(feature = "boost", feature = "models"))]
+    pub fn samples(&self) -> Result<cp_data::Samples<'static>> {
+        let mut samples = cp_data::Samples::new(self.matrix("x")?, self.outcome("y")?)?;
+        for (column, levels) in self.get::<Option<Vec<_>>>("levels")?.unwrap_or_default() {
+            samples = samples.with_categorical(column, levels)?;
+        }
+        for (column, direction) in self.get::<Option<Vec<_>>>("directions")?.unwrap_or_default() {
+            samples = samples.with_direction(column, direction)?;
+        }
+        Ok(samples)
+    }
+
     /// The best of several runs of `work`, with its last result.
     pub fn time<T, E>(&self, mut work: impl FnMut() -> Result<T, E>) -> Result<Timing<T>>
     where

@@ -1,7 +1,7 @@
 //! Fitting boosted trees.
 
 use anyhow::{Result, bail};
-use cp_boost::{Boost, Gbm, Learner, Model, OrderedBoost, Samples, Seed};
+use cp_boost::{Boost, Gbm, Learner, Model, OrderedBoost, Seed};
 
 use crate::job::{Job, Timing};
 
@@ -16,9 +16,6 @@ pub fn run(job: &Job) -> Result<Timing> {
 
 fn fit<L: Learner>(job: &Job) -> Result<Timing> {
     let (learner, test): (L, _) = (job.get("settings")?, job.matrix("test")?);
-    let mut samples = Samples::new(job.matrix("x")?, job.outcome("y")?)?;
-    for (column, levels) in job.get::<Option<Vec<_>>>("levels")?.unwrap_or_default() {
-        samples = samples.with_categorical(column, levels)?;
-    }
+    let samples = job.samples()?;
     job.time(|| learner.fit(&samples, Seed(1)))?.report(|model| Ok(model.predict(test.view())?))
 }

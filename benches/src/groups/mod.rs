@@ -30,7 +30,7 @@ use crate::job::{Job, Timing};
 pub fn run(job: &Job) -> Result<Timing> {
     match job.group.as_str() {
         #[cfg(feature = "boost")]
-        "boost" | "scale" | "styles" => boost::run(job),
+        "boost" | "monotone" | "scale" | "styles" => boost::run(job),
         #[cfg(feature = "forest")]
         "forest" => forest::run(job),
         #[cfg(feature = "io")]
@@ -40,7 +40,7 @@ pub fn run(job: &Job) -> Result<Timing> {
         #[cfg(feature = "shap")]
         "shap" => shap::run(job),
         #[cfg(feature = "models")]
-        "models" => models::run(job),
+        "models" | "score" => models::run(job),
         #[cfg(feature = "prep")]
         "prep" => prep::run(job),
         #[cfg(feature = "select")]

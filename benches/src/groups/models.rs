@@ -1,12 +1,12 @@
 //! The learners that are not trees.
 
 use anyhow::{Result, bail};
-use cp_models::{ElasticNet, Knn, Learner, Mlp, Model, Samples, Seed, Svm};
+use cp_models::{ElasticNet, Knn, Learner, Mlp, Model, PointsScore, Samples, Seed, Svm};
 
 use crate::job::{Job, Timing};
 
 pub fn run(job: &Job) -> Result<Timing> {
-    let samples = &Samples::new(job.matrix("x")?, job.outcome("y")?)?;
+    let samples = &job.samples()?;
     match job.task.as_str() {
         "path" => {
             let net: ElasticNet = job.get("settings")?;
@@ -15,6 +15,7 @@ pub fn run(job: &Job) -> Result<Timing> {
         Svm::NAME => fit_and_predict::<Svm>(job, samples),
         Knn::NAME => fit_and_predict::<Knn>(job, samples),
         Mlp::NAME => fit_and_predict::<Mlp>(job, samples),
+        PointsScore::NAME => fit_and_predict::<PointsScore>(job, samples),
         task => bail!("no task `{task}`"),
     }
 }

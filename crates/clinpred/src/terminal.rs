@@ -7,7 +7,7 @@ use std::process::ExitCode;
 
 use comfy_table::{Table, presets};
 use cp_metrics::Metric;
-use cp_report::number::interval;
+use cp_report::number::{count, interval};
 use cp_study::{CohortSummary, Primary, Progress, Results};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
@@ -76,6 +76,11 @@ pub fn summary(results: &Results) -> String {
         if let Some(without) = &leading.without {
             let _ = write!(text, " Without it, the AUC is {}.", interval(without.auc, 3));
         }
+    }
+    if let Some(needed) = &results.description.validation_size {
+        let (needed, rows) = (count(needed.rows), count(cohort.patients));
+        let _ =
+            write!(text, "\nA precise validation takes {needed} patients; this one has {rows}.");
     }
     for warning in &results.warnings {
         let _ = write!(text, "\nWarning: {warning}");

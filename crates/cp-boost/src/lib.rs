@@ -12,7 +12,7 @@ mod split;
 mod tree;
 
 pub use boosting::{Boost, BoostModel, EarlyStopping, Gbm, OrderedBoost};
-pub use cp_core::{Learner, Model, Monitor, Samples, Seed, Structure};
+pub use cp_core::{Direction, Learner, Model, Monitor, Samples, Seed, Structure};
 pub use forest::{Cart, CartModel, Forest, ForestModel, PermutationImportance};
 pub use grower::Growth;
 pub use import::{GivenLevels, ImportError, Imported, ImportedColumn, UnplacedLevels};
@@ -23,6 +23,7 @@ const CAPABILITIES: cp_core::Capabilities = cp_core::Capabilities {
     missing: true,
     categories: true,
     weights: true,
+    monotone: false,
     needs_scaling: false,
     follow_up: false,
     stopping_share: None,

@@ -14,12 +14,12 @@ mod structure;
 pub use check::{check_rows, check_width};
 pub use error::{Error, Result};
 pub use learn::{
-    Capabilities, Cause, Feature, FollowUp, Learner, Model, Monitor, Outcome, Output, Path,
+    Capabilities, Cause, Direction, Feature, FollowUp, Learner, Model, Monitor, Outcome, Output, Path,
     PathPoint, Prepared, Range, Refit, Samples, Settings, Size, Space, with_settings,
 };
 pub use neighbours::{Neighbour, Neighbours, Query};
 pub use odds::{logit, sigmoid};
 pub use seed::Seed;
 pub use structure::{
-    Contribution, Layer, Node, Scale, Split, SplitRule, Structure, Tree, equation,
+    Contribution, Item, Layer, Node, Points, Scale, Split, SplitRule, Structure, Tree, equation,
 };

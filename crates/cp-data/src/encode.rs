@@ -7,9 +7,10 @@ use ndarray::{Array2, ShapeBuilder};
 use serde::{Deserialize, Serialize};
 
 use crate::disclosure::{self, OTHER};
+use crate::text::truth;
 use crate::{
-    Capabilities, Categories, Column, Domain, Error, Feature, Result, Samples, Schema, Table,
-    Training, Values, Variable,
+    Capabilities, Categories, Column, Direction, Domain, Error, Feature, Result, Samples, Schema,
+    Table, Training, Values, Variable,
 };
 
 /// A level is rare with fewer training rows than this...
@@ -178,6 +179,36 @@ impl Encoder {
         Array2::from_shape_vec((table.rows(), width).f(), cells).map_err(Error::other)
     }
 
+    /// For each column of the matrix that holds all of a category, as codes or as one 0/1 column,
+    /// the label of each code. Other columns have none.
+    pub fn levels(&self) -> Vec<Vec<String>> {
+        self.columns.iter().flat_map(Encoded::levels).collect()
+    }
+
+    /// The column of the matrix that holds a predictor, and the direction in it that stands for the
+    /// `declared` one; `None` if the predictor is not there, or has only one level.
+    pub fn directed(&self, name: &str, declared: Direction) -> Result<Option<(usize, Direction)>> {
+        let Some(at) = self.columns.iter().position(|encoded| encoded.name == name) else {
+            return Ok(None);
+        };
+        let column = self.columns[..at].iter().map(|encoded| encoded.levels().len()).sum();
+        let (Coding::Codes(levels) | Coding::Indicators(levels)) = &self.columns[at].coding else {
+            return Ok(Some((column, declared)));
+        };
+        let truths: Vec<Option<bool>> = levels.labels().iter().map(|label| truth(label)).collect();
+        match (&truths[..], declared) {
+            ([_], _) => Ok(None),
+            ([Some(false), Some(true)], _) => Ok(Some((column, declared))),
+            ([Some(true), Some(false)], Direction::Raises) => Ok(Some((column, Direction::Lowers))),
+            ([Some(true), Some(false)], Direction::Lowers) => Ok(Some((column, Direction::Raises))),
+            _ => Err(Error::Setting {
+                name: name.into(),
+                value: "categorical".into(),
+                expected: "a number or yes/no to have a direction; derive a number from it".into(),
+            }),
+        }
+    }
+
     /// Whether it codes an unseen level of this column as one of the others, as the encoders of
     /// format 1 models do where they have no pool.
     pub fn mistakes_unseen_levels(&self, column: &str) -> bool {
@@ -221,6 +252,17 @@ fn standardising(numbers: &[f64]) -> Coding {
     Coding::Number { centre, scale: if spread > 1e-12 * centre.abs() { spread } else { 1.0 } }
 }
 
+impl Encoded {
+    /// Its part of [`Encoder::levels`].
+    fn levels(&self) -> Vec<Vec<String>> {
+        match &self.coding {
+            Coding::Number { .. } => vec![Vec::new()],
+            Coding::Indicators(levels) if levels.count() != 2 => vec![Vec::new(); levels.count()],
+            Coding::Codes(levels) | Coding::Indicators(levels) => vec![levels.labels()],
+        }
+    }
+}
+
 impl Levels {
     fn of(categories: &Categories, patients: &[u32]) -> Levels {
         let (counts, labels) = (categories.counts(), categories.levels());
@@ -254,6 +296,11 @@ impl Levels {
 
     fn count(&self) -> usize {
         self.kept.len() + usize::from(self.other >= self.kept.len())
+    }
+
+    /// The label of each code.
+    fn labels(&self) -> Vec<String> {
+        self.kept.iter().cloned().chain([OTHER.into()]).take(self.count()).collect()
     }
 
     /// The codes that get a 0/1 column.

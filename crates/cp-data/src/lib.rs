@@ -28,7 +28,7 @@ use cp_core::internal::{
     ascending, descending, did_you_mean, kernels, pick, sort_key, spread, vectorised,
 };
 pub use cp_core::{
-    Capabilities, Cause, Contribution, Error, Feature, FollowUp, Learner, Model, Monitor,
+    Capabilities, Cause, Contribution, Direction, Error, Feature, FollowUp, Learner, Model, Monitor,
     Neighbour, Neighbours, Outcome, Output, Path, PathPoint, Prepared, Query, Range, Refit, Result,
     Samples, Scale, Seed, Settings, Size, Space, Structure, check_rows, check_width, logit,
     sigmoid, with_settings,

@@ -1,7 +1,7 @@
 //! The method that suits a model's structure.
 
 use cp_boost::Ensemble;
-use cp_core::{Contribution, Result, Scale, Structure};
+use cp_core::{Contribution, Result, Scale, Structure, check_rows};
 use cp_models::MlpModel;
 use ndarray::ArrayView2;
 
@@ -17,6 +17,8 @@ pub struct ExactShap {
 enum Method {
     Trees(Box<TreeShap>),
     Terms(f64, Vec<Box<dyn Contribution>>),
+    /// Unlike other terms, points take missing values.
+    Points(f64, Vec<Box<dyn Contribution>>),
     Layers(MlpModel, Background),
 }
 
@@ -36,6 +38,9 @@ impl ExactShap {
             (Structure::Terms { intercept, terms, scale }, _) => {
                 (Method::Terms(intercept, terms), scale)
             }
+            (Structure::Points(score), _) => {
+                (Method::Points(score.intercept, score.terms()), Scale::LogOdds)
+            }
             (Structure::Layers(layers), Some(background)) => {
                 let network = MlpModel::try_from(layers.to_vec())?;
                 (Method::Layers(network, background), Scale::LogOdds)
@@ -54,7 +59,7 @@ impl ExactShap {
     pub fn describe(&self) -> &'static str {
         match self.method {
             Method::Trees(_) => "exact path-dependent TreeSHAP",
-            Method::Terms(..) => "exact additive SHAP",
+            Method::Terms(..) | Method::Points(..) => "exact additive SHAP",
             Method::Layers(..) => "DeepSHAP against a synthetic background",
         }
     }
@@ -63,7 +68,11 @@ impl ExactShap {
     pub fn values(&self, x: ArrayView2<f64>) -> Result<Shap> {
         match &self.method {
             Method::Trees(trees) => trees.values(x),
-            Method::Terms(intercept, terms) => linear::of_terms(*intercept, terms, self.scale, x),
+            Method::Terms(intercept, terms) => {
+                check_rows(x, terms.len())?;
+                linear::of_terms(*intercept, terms, self.scale, x)
+            }
+            Method::Points(intercept, terms) => linear::of_terms(*intercept, terms, self.scale, x),
             Method::Layers(network, background) => deep_shap(network, background, x),
         }
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use cp_core::{Contribution, Error, Model, Output, Result, check_rows};
+use cp_core::{Contribution, Error, Model, Output, Result, check_rows, check_width};
 use cp_models::AdditiveModel;
 use ndarray::{Array2, ArrayView2};
 
@@ -40,7 +40,7 @@ pub(crate) fn of_terms(
     scale: Scale,
     x: ArrayView2<f64>,
 ) -> Result<Shap> {
-    check_rows(x, terms.len())?;
+    check_width(x, terms.len())?;
     let base = intercept + terms.iter().map(|term| term.mean()).sum::<f64>();
     let value = |(i, j): (usize, usize)| terms[j].value(x[[i, j]]) - terms[j].mean();
     Ok(Shap::exact(base, Array2::from_shape_fn(x.dim(), value), scale))

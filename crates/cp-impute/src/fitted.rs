@@ -32,6 +32,10 @@ pub(crate) enum Value {
 }
 
 impl FittedStep for Imputer {
+    fn is_columnwise(&self) -> bool {
+        self.donors.is_none()
+    }
+
     fn role(&self) -> Role<'_> {
         Role::Imputes
     }

@@ -23,6 +23,22 @@ pub enum Error {
     )]
     TooFewEvents { found: usize, needed: usize },
 
+    #[error("`{0}` is declared both to raise and to lower the risk; keep one")]
+    BothDirections(String),
+
+    #[error(
+        "`{0}` cannot obey `monotone`, but could be the final model or a part of it; use a \
+         learner that can, such as `boost`, or keep it only for comparison by naming another \
+         model under `choice`"
+    )]
+    NotMonotone(String),
+
+    #[error(
+        "the step `{0}` lets one predictor change another, which could undo `monotone`; leave it \
+         out, or impute by the median and the commonest level"
+    )]
+    MixingStep(String),
+
     #[error("this is not a usable model file: {0}")]
     ModelFile(String),
 

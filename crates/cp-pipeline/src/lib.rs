@@ -15,6 +15,7 @@ pub use cp_metrics::Metric;
 pub use cross::CrossValidation;
 pub use error::{Error, Result};
 pub use explain::{Cells, Explain, Explanation};
+pub use fitted::{Band, ObservedTotals, ScoreCard, ScoredVariable};
 pub use model::{
     FigureFormat, Label, ModelCard, ModelExplainer, Presentation, Primary, Published, SavedModel,
     SetKind, Update,
@@ -22,7 +23,7 @@ pub use model::{
 pub use procedure::{CandidateSummary, Development, FoldMean, ModelMethod, PathScore, Trial};
 pub use progress::Progress;
 pub use registry::{Part, Registry};
-pub use settings::{Candidate, Choice, Pipeline, Tuning, Vote, VoteKind};
+pub use settings::{Candidate, Choice, Monotone, Pipeline, Tuning, Vote, VoteKind};
 
 /// The parts that `cp-study` is built on. They may change in any release.
 #[doc(hidden)]

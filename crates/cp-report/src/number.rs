@@ -36,6 +36,15 @@ pub fn percent(share: f64) -> String {
     format!("{}%", fixed(100.0 * share, 1))
 }
 
+/// A risk as a percentage with one decimal, which is never said to be none or certain.
+pub(crate) fn risk(risk: f64) -> String {
+    match risk {
+        ..0.0005 => "<0.1%".into(),
+        0.9995.. => ">99.9%".into(),
+        _ => percent(risk),
+    }
+}
+
 /// A count with commas between thousands.
 pub fn count(n: usize) -> String {
     if n < 1000 { n.to_string() } else { format!("{},{:03}", count(n / 1000), n % 1000) }
@@ -47,7 +56,7 @@ pub fn interval(value: Estimate, decimals: usize) -> String {
 }
 
 /// The same, with each number written by `write`.
-fn interval_as(value: Estimate, write: impl Fn(f64) -> String) -> String {
+pub(crate) fn interval_as(value: Estimate, write: impl Fn(f64) -> String) -> String {
     let limit = |x: Option<f64>| x.map_or(ABSENT.into(), &write);
     match value {
         Estimate { estimate: None, .. } => ABSENT.into(),

@@ -42,6 +42,10 @@ impl Selection {
 }
 
 impl FittedStep for Selection {
+    fn is_columnwise(&self) -> bool {
+        true
+    }
+
     fn apply(&self, table: &Table) -> Result<Table> {
         table.select(&self.columns)
     }

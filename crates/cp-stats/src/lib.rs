@@ -31,7 +31,10 @@ pub use hypothesis::{
 };
 pub use logistic::{Logistic, LogisticFit};
 pub use pooling::{Pooled, Pooling};
-pub use sample_size::{Anticipated, MinimumSampleSize, SampleSize};
+pub use sample_size::{
+    Anticipated, BenefitTarget, MinimumSampleSize, MinimumValidationSize, RiskDistribution,
+    SampleSize, ValidationSize,
+};
 pub use smooth::{LocalFit, LocalRegression, Polyline, Smoother, isotonic};
 pub use spline::Spline;
 #[cfg(feature = "tables")]

@@ -7,10 +7,10 @@ mod run;
 mod validate;
 
 pub use cp_pipeline::{
-    Candidate, CandidateSummary, Cells, Choice, Development, Error, Explain, Explanation,
-    FigureFormat, FoldMean, Label, ModelCard, ModelExplainer, ModelMethod, Part, PathScore,
-    Presentation, Primary, Progress, Published, Registry, Result, SavedModel, SetKind, Trial,
-    Tuning, Update, Vote, VoteKind,
+    Band, Candidate, CandidateSummary, Cells, Choice, Development, Error, Explain, Explanation,
+    FigureFormat, FoldMean, Label, ModelCard, ModelExplainer, ModelMethod, Monotone,
+    ObservedTotals, Part, PathScore, Presentation, Primary, Progress, Published, Registry, Result,
+    SavedModel, ScoreCard, ScoredVariable, SetKind, Trial, Tuning, Update, Vote, VoteKind,
 };
 pub use explain::{CohortExplanation, ExplainedVariable};
 pub use protocol::{External, OddsRatioPlan, Protocol, Validation, Variant};

@@ -104,6 +104,26 @@ impl CohortFlags {
 }
 
 #[derive(Args, Default, PartialEq)]
+pub struct ModelFlags {
+    /// Also make a points score, and show what it costs against the other models
+    #[arg(long)]
+    points: bool,
+    /// Predictors of which a higher value must never lower the risk
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    raises: Vec<String>,
+    /// Predictors of which a higher value must never raise the risk
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    lowers: Vec<String>,
+}
+
+impl ModelFlags {
+    pub fn apply(self, mut protocol: Protocol) -> Protocol {
+        (protocol.monotone.raises, protocol.monotone.lowers) = (self.raises, self.lowers);
+        if self.points { protocol.with_points_score() } else { protocol }
+    }
+}
+
+#[derive(Args, Default, PartialEq)]
 pub struct PredictorFlags {
     /// Columns that are not predictors, such as anything known only after the outcome
     #[arg(long, value_name = "A,B", value_delimiter = ',')]

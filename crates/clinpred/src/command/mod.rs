@@ -8,6 +8,7 @@ mod inspect;
 mod levels;
 mod predict;
 mod run;
+mod samplesize;
 mod serve;
 mod validate;
 
@@ -49,6 +50,8 @@ enum Command {
     Validate(validate::Validate),
     /// Serve a model as a web calculator on this computer
     Serve(serve::Serve),
+    /// Say how many patients it takes to develop a model, or to validate one
+    Samplesize(samplesize::Samplesize),
 }
 
 /// Runs a command line, which starts with the program's name. It must be the whole of a process:
@@ -77,6 +80,7 @@ impl Command {
             Command::Predict(command) => command.run(),
             Command::Validate(command) => command.run(),
             Command::Serve(command) => command.run(),
+            Command::Samplesize(command) => command.run(),
         }
     }
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use cp_data::Seed;
 use cp_study::{FigureFormat, Protocol, Registry};
 
-use super::flags::{CohortFlags, PredictorFlags};
+use super::flags::{CohortFlags, ModelFlags, PredictorFlags};
 use super::{as_flags, summarised};
 use crate::{Error, Result, load_protocol};
 
@@ -19,6 +19,8 @@ pub struct RunStudy {
     outcome: Option<String>,
     #[command(flatten)]
     predictors: PredictorFlags,
+    #[command(flatten)]
+    models: ModelFlags,
     /// The folder to write
     #[arg(long, value_name = "DIR", default_value = "clinpred-results")]
     out: PathBuf,
@@ -44,7 +46,7 @@ impl RunStudy {
         } else {
             let unnamed = || Error::Usage("name the outcome's column with --outcome".into());
             let outcome = self.outcome.ok_or_else(unnamed)?;
-            self.predictors.apply(self.cohort.protocol(&self.file, &outcome))?
+            self.models.apply(self.predictors.apply(self.cohort.protocol(&self.file, &outcome))?)
         };
         for (wanted, format) in [(self.pdf, FigureFormat::Pdf), (self.png, FigureFormat::Png)] {
             if wanted && !protocol.report.figures.contains(&format) {
@@ -61,6 +63,11 @@ impl RunStudy {
         if self.outcome.is_some() || has_predictors || self.cohort.has_more_than_seed() {
             let message = "a study file says how to read the cohort; put those settings in it, \
                            under [cohort] or [read]: `--skip-rows 9` is `skip_rows = [9]`";
+            return Err(Error::Usage(message.into()));
+        }
+        if self.models != ModelFlags::default() {
+            let message = "a study file says which models to fit; put `raises` and `lowers` under \
+                           [monotone], and a `points_score` among its [[models]]";
             return Err(Error::Usage(message.into()));
         }
         let mut protocol = load_protocol(&self.file, &Registry::default())?;

@@ -13,7 +13,7 @@ use super::rounds::{GradientRounds, Schedule};
 use super::{BoostModel, EarlyStopping, MAX_LEAVES};
 use crate::grower::{Grower, Growth, Shape};
 use crate::histogram::Binned;
-use crate::split::{Criterion, Splitter};
+use crate::split::{Criterion, Monotone, Splitter};
 
 /// Histogram gradient boosting on the log loss.
 ///
@@ -25,6 +25,8 @@ use crate::split::{Criterion, Splitter};
 /// Each split learns a side for missing values; where it saw none, they follow the heavier child.
 /// A category of up to four levels splits one from the rest. A larger one is sorted by mean gradient
 /// and cut, with LightGBM's default smoothing.
+///
+/// It obeys [declared directions](Samples::with_direction), by LightGBM's `basic` method.
 #[derive(Clone, Debug, SmartDefault, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Boost {
@@ -126,6 +128,8 @@ impl Learner for Boost {
 }
 
 impl Booster for Boost {
+    const MONOTONE: bool = true;
+
     fn common(&self) -> Common {
         let Boost { trees, learning_rate, max_bins, early_stopping, .. } = *self;
         Common { trees, learning_rate, max_bins, early_stopping }
@@ -155,7 +159,9 @@ impl Booster for Boost {
         let units = loss.units(curvature);
         let criterion = Criterion { units, l1, l2, min_gain, min_leaf_rows, min_leaf_weight };
         let shape = Shape { growth, max_leaves, max_depth: self.max_depth.unwrap_or(usize::MAX) };
-        let grower = Grower::new(Splitter::new(&data, criterion, self.random_cuts), shape);
+        let monotone = Monotone::new((0..data.bins.len()).map(|j| samples.direction(j)).collect());
+        let grower =
+            Grower::new(Splitter::new(&data, criterion, self.random_cuts), shape, monotone);
         let base = self.base_risk.map_or(loss.base(), logit);
         let schedule = Schedule { base, learning_rate, row_share, column_share, curvature };
         Ok(Box::new(GradientRounds::new((data, samples), loss, schedule, grower, seed)))

@@ -32,6 +32,9 @@ pub(super) struct Common {
 
 /// A style of boosting.
 pub(super) trait Booster: Learner<Model = BoostModel> {
+    /// Whether it obeys declared directions.
+    const MONOTONE: bool = false;
+
     fn common(&self) -> Common;
 
     /// Checks the settings that are not [`Common`].

@@ -86,7 +86,7 @@ impl Booster for Gbm {
         let criterion =
             Criterion { min_leaf_rows, ..Criterion::unpenalised(loss.units(curvature)) };
         let shape = Shape { growth: Growth::LeafWise, max_leaves: splits + 1, max_depth: splits };
-        let grower = Grower::new(Splitter::new(&data, criterion, false), shape);
+        let grower = Grower::new(Splitter::new(&data, criterion, false), shape, None);
         let base = loss.base();
         let schedule = Schedule { base, learning_rate, row_share, column_share: 1.0, curvature };
         Ok(Box::new(GradientRounds::new((data, samples), loss, schedule, grower, seed)))

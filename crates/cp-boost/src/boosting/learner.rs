@@ -18,7 +18,11 @@ macro_rules! booster_items {
 
         fn capabilities(&self) -> cp_core::Capabilities {
             let stopping_share = self.common().early_stopping.map(|rule| rule.share);
-            cp_core::Capabilities { stopping_share, ..$crate::CAPABILITIES }
+            cp_core::Capabilities {
+                stopping_share,
+                monotone: Self::MONOTONE,
+                ..$crate::CAPABILITIES
+            }
         }
 
         fn prepare<'a>(

@@ -18,7 +18,7 @@ pub(crate) use shards::{Shard, Shards};
 pub(crate) use symmetric::SymmetricGrower;
 
 use crate::histogram::{Binned, Histogram, Pair};
-use crate::split::{Candidate, Parent, Splitter};
+use crate::split::{Candidate, Monotone, Parent, Splitter};
 
 /// Which leaf is split next.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -61,15 +61,16 @@ pub(crate) struct Grower {
     /// The latest tree. Its leaves hold Newton steps and numbers of bagged rows.
     pub tree: BinnedTree,
     shape: Shape,
+    monotone: Option<Monotone>,
     seed: Seed,
     splittable: Vec<SplittableLeaf>,
     spare: Vec<Histogram>,
 }
 
 impl Grower {
-    pub fn new(splitter: Splitter, shape: Shape) -> Grower {
+    pub fn new(splitter: Splitter, shape: Shape, monotone: Option<Monotone>) -> Grower {
         let (tree, seed) = Default::default();
-        Grower { splitter, tree, shape, seed, splittable: Vec::new(), spare: Vec::new() }
+        Grower { splitter, tree, shape, monotone, seed, splittable: Vec::new(), spare: Vec::new() }
     }
 
     /// Grows a tree on the bagged rows, and leaves them partitioned by it.
@@ -77,6 +78,7 @@ impl Grower {
         self.seed = seed;
         self.tree.splits.clear();
         self.tree.leaves.clear();
+        self.monotone.iter_mut().for_each(Monotone::start_tree);
 
         let root = GrowingLeaf { node: 0, depth: 0, rows: shards.rows(0), total: shards.total() };
         match self.parent(root) {
@@ -116,6 +118,9 @@ impl Grower {
         shards.split(data, &split);
         let first = 2 * self.tree.splits.len() + 1;
         self.tree.splits.push(split);
+        if let Some(monotone) = &mut self.monotone {
+            monotone.split(leaf.node, feature, self.splitter.criterion.steps(leaf.total, left));
+        }
         let depth = leaf.depth + 1;
         let child = |node, total| GrowingLeaf { node, depth, rows: shards.rows(node), total };
         let (left, right) = (child(first, left), child(first + 1, leaf.total - left));
@@ -160,7 +165,14 @@ impl Grower {
     /// Queues the leaf with its best split, or finalises it if there is none.
     fn consider(&mut self, data: &Binned, leaf: GrowingLeaf, parent: Parent, histogram: Histogram) {
         let seed = Seed(self.seed.hash(leaf.node as u64));
-        match self.splitter.best(&data.layout, &histogram, parent, seed) {
+        let best = match &self.monotone {
+            None => self.splitter.best(&data.layout, &histogram, parent, seed),
+            Some(monotone) => {
+                let sums = (&data.layout, &histogram);
+                self.splitter.best_within((monotone, leaf.node), sums, parent, seed)
+            }
+        };
+        match best {
             Some(split) => self.splittable.push(SplittableLeaf { leaf, split, histogram }),
             None => {
                 self.spare.push(histogram);
@@ -170,7 +182,8 @@ impl Grower {
     }
 
     fn finalise(&mut self, GrowingLeaf { node, rows, total, .. }: GrowingLeaf) {
-        let value = self.splitter.criterion.step(total);
+        let step = self.splitter.criterion.step(total);
+        let value = self.monotone.as_ref().map_or(step, |monotone| monotone.value(node, step));
         self.tree.leaves.push(Leaf { node, value, cover: rows as f64 });
     }
 }

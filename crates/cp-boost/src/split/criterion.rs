@@ -30,6 +30,11 @@ impl Criterion {
         if sums.hessian() > 0 { -gradient / hessian } else { 0.0 }
     }
 
+    /// The Newton steps of the children, when `total` is divided into `left` and the rest.
+    pub fn steps(&self, total: Pair, left: Pair) -> [f64; 2] {
+        [self.step(left), self.step(total - left)]
+    }
+
     /// Twice the fall in penalised loss from dividing `total` into `left` and the rest.
     #[inline]
     pub fn gain(&self, total: Pair, left: Pair) -> f64 {
@@ -57,8 +62,9 @@ impl Criterion {
         (least <= total.hessian() / 2).then_some(Parent { total, per_row, least })
     }
 
+    /// The gradient and the hessian, after the penalties.
     #[inline]
-    fn penalised(&self, sums: Pair) -> (f64, f64) {
+    pub fn penalised(&self, sums: Pair) -> (f64, f64) {
         let (gradient, hessian) = self.units.read(sums);
         ((gradient.abs() - self.l1).max(0.0).copysign(gradient), hessian + self.l2)
     }

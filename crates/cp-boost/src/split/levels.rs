@@ -29,14 +29,16 @@ pub(super) struct Level {
 }
 
 /// Searches one node's categories.
-pub(super) struct LevelSearch<'a> {
+pub(super) struct LevelSearch<'a, S> {
     pub criterion: &'a Criterion,
+    /// A child's part in a gain.
+    pub score: S,
     pub parent: Parent,
     pub group_rows: usize,
     pub sorted: &'a mut Vec<Level>,
 }
 
-impl LevelSearch<'_> {
+impl<S: Fn(&Criterion, Pair) -> f64> LevelSearch<'_, S> {
     /// The best split of a feature with these sums by bin, if it gains more than `to_beat`.
     pub fn best(
         &mut self,
@@ -54,14 +56,20 @@ impl LevelSearch<'_> {
         Some(Candidate { feature, test: BinTest::OneOf(set), left, gain })
     }
 
+    /// Both children's part in the gain.
+    #[inline]
+    fn children(&self, criterion: &Criterion, left: Pair) -> f64 {
+        (self.score)(criterion, left) + (self.score)(criterion, self.parent.total - left)
+    }
+
     fn one_level(
         &self,
         levels: impl Iterator<Item = (Pair, u8)>,
         mut to_beat: f64,
     ) -> Option<(f64, Pair, BinSet)> {
-        let mut best = None;
+        let (unsplit, mut best) = (self.criterion.score(self.parent.total), None);
         for (sums, bin) in levels.filter(|level| self.parent.allows(level.0.hessian())) {
-            let gain = self.criterion.gain(self.parent.total, sums);
+            let gain = self.children(self.criterion, sums) - unsplit;
             if gain > to_beat {
                 (to_beat, best) = (gain, Some((gain, sums, BinSet::from_iter([bin]))));
             }
@@ -101,7 +109,7 @@ impl LevelSearch<'_> {
                     continue;
                 }
                 tried = left.hessian();
-                let gain = smoothed.score(left) + smoothed.score(total - left) - unsplit;
+                let gain = self.children(&smoothed, left) - unsplit;
                 if gain > to_beat {
                     let set = self.sorted[..=last].iter().map(|level| level.bin).collect();
                     (to_beat, best) = (gain, Some((gain, left, set)));

@@ -2,13 +2,15 @@
 //!
 //! The `criterion` says what a split gains. An ordered feature is cut between two bins: `cuts` gives
 //! the running sums, and `scan` ranks them for sixteen features at once, or `shared` for a whole
-//! level of a symmetric tree. A category is divided by `levels`.
+//! level of a symmetric tree. A category is divided by `levels`. Under declared directions,
+//! `monotone` has the last word.
 
 mod bin_test;
 mod criterion;
 mod cuts;
 mod lanes;
 mod levels;
+mod monotone;
 mod scan;
 mod shared;
 
@@ -16,6 +18,7 @@ use cp_core::Seed;
 
 pub(crate) use bin_test::{BinSet, BinTest, is_up_to};
 pub(crate) use criterion::{Criterion, Parent};
+pub(crate) use monotone::Monotone;
 pub(crate) use shared::SharedCuts;
 
 use crate::histogram::{Binned, Block, Histogram, LANES, Layout, Pair, Place};
@@ -59,12 +62,30 @@ impl Splitter {
         parent: Parent,
         seed: Seed,
     ) -> Option<Candidate> {
+        let least = self.least_gain(parent);
+        let best = self.best_cut(layout, histogram, parent, seed).filter(|cut| cut.gain > least);
+        self.or_better_levels(best, (layout, histogram), parent, least, Criterion::score)
+    }
+
+    /// The gain that a split must exceed.
+    #[inline]
+    fn least_gain(&self, parent: Parent) -> f64 {
         // Rounding leaves a pure node with gains just above zero.
-        let least = self.criterion.min_gain.max(1e-10 * self.criterion.score(parent.total));
-        let mut best =
-            self.best_cut(layout, histogram, parent, seed).filter(|cut| cut.gain > least);
+        self.criterion.min_gain.max(1e-10 * self.criterion.score(parent.total))
+    }
+
+    /// The `best` cut, unless a category gains more, by this `score` of each child.
+    #[inline]
+    fn or_better_levels(
+        &mut self,
+        mut best: Option<Candidate>,
+        (layout, histogram): (&Layout, &Histogram),
+        parent: Parent,
+        least: f64,
+        score: impl Fn(&Criterion, Pair) -> f64,
+    ) -> Option<Candidate> {
         let Splitter { criterion, usable, group_rows, sorted, .. } = self;
-        let mut search = LevelSearch { criterion, parent, group_rows: *group_rows, sorted };
+        let mut search = LevelSearch { criterion, score, parent, group_rows: *group_rows, sorted };
         for &feature in layout.unordered.iter().filter(|&&feature| usable[feature]) {
             let (place, to_beat) = (&layout.places[feature], best.map_or(least, |best| best.gain));
             best = search.best(feature, place.codes(), histogram.bins(place), to_beat).or(best);
@@ -72,6 +93,7 @@ impl Splitter {
         best
     }
 
+    #[inline(always)]
     fn best_cut(
         &self,
         layout: &Layout,
@@ -130,14 +152,21 @@ impl Splitter {
     }
 }
 
-/// For each ordered feature of a block, any bin but the last.
+/// A random cut for each ordered feature of a block.
+#[inline]
 fn random_cuts(layout: &Layout, block: &Block, seed: Seed) -> [u32; LANES] {
     let mut cuts = [0; LANES];
     for &(lane, feature) in &block.ordered {
-        let choices = layout.places[feature].codes() as u64 - 2;
-        cuts[lane] = 1 + (((seed.hash(feature as u64) >> 32) * choices) >> 32) as u32;
+        cuts[lane] = random_cut(&layout.places[feature], feature, seed);
     }
     cuts
+}
+
+/// Any bin of a feature but the last.
+#[inline]
+fn random_cut(place: &Place, feature: usize, seed: Seed) -> u32 {
+    let choices = place.codes() as u64 - 2;
+    1 + (((seed.hash(feature as u64) >> 32) * choices) >> 32) as u32
 }
 
 #[cfg(test)]

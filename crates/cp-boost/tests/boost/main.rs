@@ -4,3 +4,4 @@ mod boosting;
 mod cart;
 mod forest;
 mod import;
+mod monotone;

@@ -1,11 +1,12 @@
 //! Training rows as numbers.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use ndarray::{ArrayBase, ArrayView2, Axis, CowArray, CowRepr, Ix2};
 use serde::{Deserialize, Serialize};
 
-use super::{Monitor, Outcome, Size};
+use super::{Direction, Monitor, Outcome, Size};
 use crate::internal::pick;
 use crate::{Error, Result};
 
@@ -31,6 +32,8 @@ pub struct Capabilities {
     pub weights: bool,
     /// It takes times to an event, censored ones included.
     pub follow_up: bool,
+    /// It obeys the [directions](Samples::with_direction) of columns.
+    pub monotone: bool,
     /// It needs columns of mean 0 and standard deviation 1.
     pub needs_scaling: bool,
     /// The share of rows that it wants set aside for early stopping, if any.
@@ -51,6 +54,7 @@ pub struct Samples<'a> {
     patients: Option<Cow<'a, [u32]>>,
     stopping: Option<Box<Samples<'static>>>,
     monitor: Monitor,
+    directions: BTreeMap<usize, Direction>,
 }
 
 impl<'a> Samples<'a> {
@@ -61,8 +65,8 @@ impl<'a> Samples<'a> {
         let feature =
             |j| Feature { name: format!("x{j}"), variable: format!("x{j}"), levels: None };
         let features = (0..x.ncols()).map(feature).collect();
-        let (labels, weights, patients, stopping, monitor) = Default::default();
-        Ok(Samples { x, response, features, labels, weights, patients, stopping, monitor })
+        let (labels, weights, patients, stopping, monitor, directions) = Default::default();
+        Ok(Samples { x, response, features, labels, weights, patients, stopping, monitor, directions })
     }
 
     /// Names the columns and says which hold category codes.
@@ -90,6 +94,14 @@ impl<'a> Samples<'a> {
         Error::check_length("weights", self.y().len(), weights.len())?;
         weights.iter().try_for_each(|&weight| Error::check_not_negative("weight", weight))?;
         Ok(Samples { weights: Some(weights), ..self })
+    }
+
+    /// Declares that the numbers in `column` raise or lower the risk. A learner that cannot
+    /// [obey](Capabilities::monotone) then refuses the samples.
+    pub fn with_direction(mut self, column: usize, direction: Direction) -> Result<Self> {
+        Error::check_setting("column", column, column < self.x.ncols(), "a column of the matrix")?;
+        self.directions.insert(column, direction);
+        Ok(self)
     }
 
     /// Says which rows belong to one patient, so that splits inside a learner keep them together.
@@ -150,6 +162,11 @@ impl<'a> Samples<'a> {
         self.patients.as_deref()
     }
 
+    /// The direction that was declared for a column.
+    pub fn direction(&self, column: usize) -> Option<Direction> {
+        self.directions.get(&column).copied()
+    }
+
     /// The rows supplied for early stopping.
     pub fn stopping(&self) -> Option<&Samples<'static>> {
         self.stopping.as_deref()
@@ -173,6 +190,7 @@ impl<'a> Samples<'a> {
             patients: self.patients().map(|patients| pick(patients, rows).into()),
             stopping: self.stopping.clone(),
             monitor: self.monitor.clone(),
+            directions: self.directions.clone(),
         })
     }
 
@@ -190,6 +208,12 @@ impl<'a> Samples<'a> {
             let weighs = |class| self.y().iter().zip(weights).any(|(&y, &w)| y == class && w > 0.0);
             let expected = "positive for some row of each outcome";
             Error::check_setting("weight", 0, weighs(true) && weighs(false), expected)?;
+        }
+        for Feature { name, levels, .. } in self.directions.keys().map(|&j| &self.features[j]) {
+            let expected = "free for this learner, which cannot obey a direction";
+            Error::check_setting(name, "monotone", capabilities.monotone, expected)?;
+            let expected = "a column of numbers to have a direction";
+            Error::check_setting(name, "categorical", levels.is_none(), expected)?;
         }
         for (j, feature) in self.features.iter().enumerate() {
             let Some(levels) = feature.levels else { continue };

@@ -1,10 +1,12 @@
 //! What a fitted model is made of.
 
 pub mod equation;
+mod points;
 mod tree;
 
 use equation::{Equation, Form};
 use ndarray::{Array1, Array2};
+pub use points::{Item, Points};
 use serde::{Deserialize, Serialize};
 pub use tree::{Node, Split, SplitRule, Tree};
 
@@ -34,6 +36,8 @@ pub enum Structure<'a> {
     Equation(&'a Equation),
     /// A network with rectified linear units between its layers, and the log-odds as its one output.
     Layers(&'a [Layer]),
+    /// Whole points that add up to a total, from which the log-odds follow.
+    Points(&'a Points),
     /// Anything else, which can only be explained by calling it.
     Opaque,
 }

@@ -60,6 +60,10 @@ impl Step for DropColumns {
 }
 
 impl FittedStep for Dropped {
+    fn is_columnwise(&self) -> bool {
+        true
+    }
+
     fn apply(&self, table: &Table) -> Result<Table> {
         let dropped: HashSet<&str> =
             self.missing.iter().chain(&self.constant).map(|n| &**n).collect();

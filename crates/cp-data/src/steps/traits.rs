@@ -85,6 +85,12 @@ pub trait FittedStep: Send + Sync + 'static {
         Ok(self)
     }
 
+    /// Whether it leaves known values as they are, and makes no column depend on another's value.
+    /// Only such steps keep a [`Direction`](crate::Direction) true of the whole pipeline.
+    fn is_columnwise(&self) -> bool {
+        false
+    }
+
     /// Whether saving it would save patients' rows.
     fn holds_patient_rows(&self) -> bool {
         false

@@ -64,6 +64,10 @@ impl Step for UnseenLevels {
 }
 
 impl FittedStep for KnownLevels {
+    fn is_columnwise(&self) -> bool {
+        true
+    }
+
     fn role(&self) -> Role<'_> {
         Role::HandlesUnseen(self.rule)
     }

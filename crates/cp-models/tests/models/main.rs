@@ -1,6 +1,7 @@
 //! The learners against R and scikit-learn, and against their own promises.
 
 mod elastic_net;
+mod points;
 mod promises;
 mod reference;
 mod splines;

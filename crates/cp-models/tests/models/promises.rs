@@ -35,7 +35,7 @@ each_learner! {
     mlp: Mlp { hidden: vec![24, 8], ..Mlp::default() },
 }
 
-fn copes_with_awkward_cohorts<L: Learner>(learner: &L) {
+pub fn copes_with_awkward_cohorts<L: Learner>(learner: &L) {
     let separated = simulated((60, 2), 1, |row| 1e9 * row[0]);
     let twins = Array2::from_shape_fn((60, 3), |(i, _)| separated.x()[[i, 0]]);
     let cohorts = [
@@ -82,7 +82,7 @@ fn refuses_nonsense<L: Learner>(learner: &L) {
 }
 
 /// Shortening any list of a saved model gives an error or a prediction, never a panic.
-fn survives_damage<L: Learner>(learner: &L) {
+pub fn survives_damage<L: Learner>(learner: &L) {
     fn lists(value: &Value, at: String) -> Vec<String> {
         let below = |key: String, value| lists(value, format!("{at}/{key}"));
         match value {

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use crate::explain::{Background, Explainer};
 use crate::fitted::Predictor;
 use crate::procedure::{Fit, Procedure, Refit};
-use crate::{Error, Explain, Explanation, Pipeline, Result};
+use crate::{Error, Explain, Explanation, Pipeline, Result, ScoreCard};
 
 /// The final model of a study, or one trained elsewhere. It takes a table of raw measurements,
 /// matches its columns by name and derives what it needs.
@@ -155,6 +155,12 @@ impl SavedModel {
     pub fn explainer(&self, settings: &Explain) -> Result<ModelExplainer> {
         let explainer = Explainer::new(&self.predictor, self.background.as_ref(), settings)?;
         Ok(ModelExplainer { card: self.card.clone(), explainer })
+    }
+
+    /// Its card, if it is a points score, with the events at each total among these rows.
+    pub fn score_card(&self, training: &Training) -> Result<Option<ScoreCard>> {
+        let predictors = self.card.predictors(training.predictors())?;
+        self.predictor.score_card(&self.card.name, &training.clone().with_predictors(predictors)?)
     }
 
     /// The model recalibrated to these patients. The same patients stay positive, and its

@@ -26,6 +26,9 @@ pub struct ModelMethod {
     pub space: Space,
     /// The field whose values each fit also tried along the way.
     pub path_field: Option<String>,
+    /// Whether it was made to obey declared directions.
+    #[serde(default)]
+    pub monotone: bool,
 }
 
 impl Procedure {
@@ -41,6 +44,7 @@ impl Procedure {
                 sampler: method.sampler.as_ref().map(|sampler| sampler.describe()),
                 search: method.search.describe(),
                 metric: method.metric,
+                monotone: !method.monotone.is_empty(),
                 path_field: method.path_field().map(Into::into),
                 space: method.space(Size { rows, events, features }),
             }

@@ -10,7 +10,7 @@ use super::applies;
 use crate::error::Within;
 use crate::fitted::{Preparation, Stepped, coarsened};
 use crate::registry::{AnyLearner, AnySampler, AnyStep};
-use crate::{Candidate, Pipeline, Result};
+use crate::{Candidate, Monotone, Pipeline, Result};
 
 /// A [`Candidate`] with its parts looked up and the study's settings filled in.
 pub(crate) struct Method {
@@ -22,6 +22,8 @@ pub(crate) struct Method {
     pub metric: Metric,
     pub correct_risks: bool,
     pub monitor: Monitor,
+    /// The declared directions, or none if it cannot obey them.
+    pub monotone: Monotone,
     candidate: Candidate,
 }
 
@@ -47,6 +49,10 @@ impl Method {
                 metric: if applies(metric, learner.output()) { metric } else { Metric::Auc },
                 correct_risks: pipeline.correct_risks,
                 monitor: Monitor::default(),
+                monotone: match learner.capabilities().monotone {
+                    true => pipeline.monotone.clone(),
+                    false => Monotone::default(),
+                },
                 learner,
                 steps,
                 candidate: candidate.clone(),
@@ -127,6 +133,7 @@ impl Method {
             }
             _ => sample(rows)?,
         };
+        let samples = self.monotone.direct(&preparation, samples)?;
         Ok((preparation, samples.with_monitor(self.monitor.clone())))
     }
 }

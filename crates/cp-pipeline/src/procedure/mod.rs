@@ -7,6 +7,7 @@ mod choose;
 mod describe;
 mod inner;
 mod method;
+mod monotone;
 mod printed;
 mod summary;
 mod tune;
@@ -116,6 +117,7 @@ impl Procedure {
         if let Choice::Model(name) = &procedure.pipeline.choice {
             procedure.position(name)?;
         }
+        procedure.check_monotone()?;
         Ok(procedure)
     }
 
@@ -145,6 +147,7 @@ impl Procedure {
 
     /// Runs the whole procedure on these rows.
     pub fn fit(&self, training: &Training, refit: Refit, seed: Seed) -> Result<Fit> {
+        self.pipeline.monotone.check_names(training.predictors())?;
         let Comparison { chosen, candidates, tuned, inner } = match self.without_choices(refit) {
             Some(settled) => settled,
             None => self.compare(training, seed)?,

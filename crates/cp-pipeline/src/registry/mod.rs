@@ -52,6 +52,7 @@ impl Default for Registry {
             .with_learner::<cp_models::Logistic>()
             .with_learner::<cp_models::Mlp>()
             .with_learner::<cp_models::NaiveBayes>()
+            .with_learner::<cp_models::PointsScore>()
             .with_learner::<cp_models::Ridge>()
             .with_learner::<cp_models::SplineLogistic>()
             .with_learner::<cp_models::Svm>()

@@ -1,12 +1,14 @@
 //! Steps, a sampler and learners as one value.
 
 mod candidate;
+mod monotone;
 mod tuning;
 mod vote;
 
 pub use candidate::Candidate;
-use cp_data::{Learner, Sampler, Step};
+use cp_data::{Direction, Learner, Sampler, Step};
 use cp_metrics::Threshold;
+pub use monotone::Monotone;
 pub use tuning::{Choice, Tuning};
 pub use vote::{Vote, VoteKind};
 
@@ -27,6 +29,8 @@ pub struct Pipeline {
     pub models: Vec<Candidate>,
     /// Further candidates that combine those models.
     pub votes: Vec<Vote>,
+    /// The predictors that must raise or lower the risk.
+    pub monotone: Monotone,
     /// The inner cross-validation that tunes and compares them.
     pub tuning: Tuning,
     /// How the final model is chosen among them.
@@ -62,6 +66,15 @@ impl Pipeline {
         Pipeline { registry: self.registry.with_step::<S>(), ..self }
     }
 
+    /// Declares that a predictor raises or lowers the risk; see [`Monotone`].
+    pub fn with_direction(mut self, predictor: &str, direction: Direction) -> Pipeline {
+        match direction {
+            Direction::Raises => self.monotone.raises.push(predictor.into()),
+            Direction::Lowers => self.monotone.lowers.push(predictor.into()),
+        }
+        self
+    }
+
     /// Resamples the rows that each model is fitted on.
     pub fn with_sampler<S: Sampler>(self, sampler: S) -> Pipeline {
         let registry = self.registry.with_sampler::<S>();
@@ -74,6 +87,7 @@ impl Pipeline {
             sampler: None,
             models: Vec::new(),
             votes: Vec::new(),
+            monotone: Monotone::default(),
             tuning: Tuning { folds: Some(5), ..Tuning::default() },
             choice: Choice::Best,
             threshold: Threshold::Fixed(0.5),

@@ -78,7 +78,8 @@ pub(super) fn section(study: &Study, sections: &[Section]) -> Section {
         let answered = match number {
             "20c" => study.description.by_set.is_some(),
             "14" => study.evaluations.iter().any(|set| !set.subgroups.is_empty()),
-            "10" | "11" | "13" => developed,
+            "10" => developed || study.description.validation_size.is_some(),
+            "11" | "13" => developed,
             _ => sections.iter().any(|section| section.title == place),
         };
         let is_printed = number == "22" && study.regressions.iter().any(|model| model.is_final);

@@ -80,6 +80,21 @@ fn data(study: &Study, text: &mut Blocks) {
             short(required.minimum.cox_snell)
         ));
     }
+    if let Some(needed) = &study.description.validation_size {
+        let widths = cp_stats::ValidationSize::default();
+        text.paragraph(format!(
+            "The required sample size follows Riley and colleagues (Statistics in Medicine, 2021), \
+             from this cohort's prevalence and AUC and the spread of the model's risks. A 95% \
+             interval {} wide for observed over expected events takes {} patients, one {} wide for \
+             the calibration slope {}, and one {} wide for the AUC {}.",
+            widths.observed_expected_width,
+            count(needed.for_observed_expected),
+            widths.slope_width,
+            count(needed.for_slope),
+            widths.auc_width,
+            count(needed.for_auc)
+        ));
+    }
 }
 
 fn models(study: &Study, text: &mut Blocks) {
@@ -114,6 +129,7 @@ fn models(study: &Study, text: &mut Blocks) {
         format!("{}: {kind} {}{weights}.", vote.name, listed(&vote.members))
     });
     text.list(methods.models.iter().map(model).chain(votes).collect());
+    text.paragraph(directions(study).unwrap_or_default());
     text.paragraph(own_steps(&methods.models).join(" "));
     if methods.models.iter().any(|model| model.sampler.is_some()) {
         text.paragraph(match protocol.correct_risks {
@@ -121,6 +137,30 @@ fn models(study: &Study, text: &mut Blocks) {
             false => "Only training rows were resampled. Risks were not shifted back to the real prevalence.",
         });
     }
+}
+
+/// What was declared to raise or lower the risk, and which models were free of that.
+fn directions(study: &Study) -> Option<String> {
+    let declared = Some(&study.protocol.monotone).filter(|declared| !declared.is_empty())?;
+    let clause = |(names, verb): (&Vec<String>, &str)| {
+        (!names.is_empty()).then(|| format!("cannot {verb} with a rise in {}", study.labels(names)))
+    };
+    let clauses =
+        [(&declared.raises, "fall"), (&declared.lowers, "rise")].into_iter().filter_map(clause);
+    let mut text = format!(
+        "The final model was constrained: with all other predictors held as they are, its risk {}.",
+        clauses.collect::<Vec<_>>().join(", and ")
+    );
+    let free = study.methods.models.iter().filter(|model| !model.monotone);
+    let free: Vec<&String> = free.map(|model| &model.name).collect();
+    if !free.is_empty() {
+        text += &format!(
+            " This does not hold for {}, nor for any vote with such a member: they are only for \
+             comparison.",
+            listed(&free)
+        );
+    }
+    Some(text)
 }
 
 /// Each of the models' own steps and samplers once, with the models that it was for.

@@ -12,6 +12,7 @@ mod methods;
 mod odds_ratios;
 mod optimism;
 mod performance;
+mod points;
 mod published;
 mod regression;
 mod selection;
@@ -63,6 +64,7 @@ fn chapter(study: &Study) -> Chapter {
         selection::section(study),
         tuning::section(study),
         performance::section(study),
+        points::section(study),
         subgroups::section(study),
         centres::section(study),
         optimism::section(study),

@@ -7,7 +7,7 @@ use cp_study::{Evaluation, Performance, RequiredSize, SetKind};
 
 use super::study::Study;
 use super::tables;
-use super::words::{counted, sentence};
+use super::words::{counted, listed, sentence};
 use crate::document::Section;
 use crate::number::{count, fixed, interval, percent};
 
@@ -46,6 +46,7 @@ pub(super) fn section(study: &Study) -> Section {
         text.list(others);
     }
     text.paragraph(study.description.required_size.as_ref().map(size).unwrap_or_default());
+    text.paragraph(validation_size(study).unwrap_or_default());
     text.warnings(study.warnings.iter().map(|warning| sentence(&warning.to_string())).collect());
     section
 }
@@ -213,4 +214,23 @@ fn size(required: &RequiredSize) -> String {
         count(required.minimum.rows),
         count(required.rows)
     )
+}
+
+fn validation_size(study: &Study) -> Option<String> {
+    let (needed, rows) = (study.description.validation_size?, study.cohort.patients);
+    let measures = [
+        ("observed over expected events", needed.for_observed_expected),
+        ("the calibration slope", needed.for_slope),
+        ("the AUC", needed.for_auc),
+    ];
+    let short: Vec<&str> =
+        measures.iter().filter(|(_, n)| rows < *n).map(|(name, _)| *name).collect();
+    let verdict =
+        if short.is_empty() { "enough".into() } else { format!("too few for {}", listed(&short)) };
+    Some(format!(
+        "By Riley's criteria, a precise validation needs at least {} patients. This one had {}, \
+         which is {verdict}.",
+        count(needed.rows),
+        count(rows)
+    ))
 }

@@ -2,7 +2,7 @@
 
 use cp_boost::{Boost, Forest};
 use cp_data::{Monitor, Space, Training};
-use cp_models::SplineLogistic;
+use cp_models::{PointsScore, SplineLogistic};
 use cp_tune::Search;
 
 use crate::{Candidate, Protocol, Registry, Result, SavedModel, Vote, VoteKind};
@@ -40,6 +40,20 @@ impl Protocol {
         self.tuning.folds.get_or_insert(inner);
         self.tuning.repeats.get_or_insert(1);
         self.validation.apparent |= self.is_bootstrap_only();
+        self.add_default_models();
+        self.tuning.search.get_or_insert(Search::Random { trials: 6 });
+        self
+    }
+
+    /// Adds a points score to the candidates, so that the report prints it and shows what it costs.
+    /// It comes first, and so is the final model if it ties with the best.
+    pub fn with_points_score(mut self) -> Protocol {
+        self.add_default_models();
+        self.models.insert(0, Candidate::new::<PointsScore>("Points score"));
+        self
+    }
+
+    fn add_default_models(&mut self) {
         if self.models.is_empty() && self.formula.is_none() {
             let named = self.tuning.search.is_some();
             let trials = |trials| (!named).then_some(Search::Random { trials });
@@ -56,9 +70,13 @@ impl Protocol {
                 Candidate { search: trials(4), ..boost(BOOST) },
                 Candidate { space: Some(Space::new()), ..deep },
             ];
-            self.votes.push(Vote::new("Blend", VoteKind::LogOdds, &[LOGISTIC, BOOST, DEEP]));
+            let mut blended = &[LOGISTIC, BOOST, DEEP][..];
+            if !self.monotone.is_empty() {
+                // Only the boosted trees can obey.
+                blended = &[BOOST, DEEP];
+                self.models.retain(|model| blended.contains(&model.name.as_str()));
+            }
+            self.votes.push(Vote::new("Blend", VoteKind::LogOdds, blended));
         }
-        self.tuning.search.get_or_insert(Search::Random { trials: 6 });
-        self
     }
 }

@@ -22,7 +22,9 @@ use smart_default::SmartDefault;
 pub use validation::{External, Validation};
 pub use variant::Variant;
 
-use crate::{Candidate, Choice, Explain, Part, Presentation, Registry, Result, Tuning, Vote};
+use crate::{
+    Candidate, Choice, Explain, Monotone, Part, Presentation, Registry, Result, Tuning, Vote,
+};
 
 /// The version of the study file that this release writes.
 const FORMAT: u32 = 1;
@@ -72,6 +74,9 @@ pub struct Protocol {
     /// Further candidates that combine those models.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub votes: Vec<Vote>,
+    /// The predictors that must raise or lower the risk.
+    #[serde(skip_serializing_if = "Monotone::is_empty")]
+    pub monotone: Monotone,
     /// The inner cross-validation that tunes and compares them.
     pub tuning: Tuning,
     /// How the whole procedure is judged.
@@ -101,7 +106,7 @@ impl Protocol {
 
     /// The pipeline that it validates, with its parts looked up.
     pub(crate) fn procedure(&self, registry: &Registry) -> Result<Procedure> {
-        let Protocol { steps, sampler, votes, tuning, choice, .. } = self.clone();
+        let Protocol { steps, sampler, votes, monotone, tuning, choice, .. } = self.clone();
         let (threshold, correct_risks, registry) =
             (self.threshold, self.correct_risks, registry.clone());
         Procedure::new(Pipeline {
@@ -109,6 +114,7 @@ impl Protocol {
             sampler,
             models: self.candidates(),
             votes,
+            monotone,
             tuning,
             choice,
             threshold,

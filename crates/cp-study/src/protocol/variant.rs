@@ -94,6 +94,9 @@ impl Variant {
         if let Some(formula) = &mut protocol.formula {
             formula.terms = formula.terms.without(&self.exclude)?;
         }
+        for declared in [&mut protocol.monotone.raises, &mut protocol.monotone.lowers] {
+            declared.retain(|name| !self.exclude.contains(name));
+        }
         protocol.cohort.exclude.extend(self.exclude.iter().cloned());
         Ok(protocol)
     }

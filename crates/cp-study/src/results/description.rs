@@ -3,7 +3,10 @@
 use std::collections::BTreeMap;
 
 use cp_data::{Caveat, Concern, Finding, Note, Overlap};
-use cp_stats::{Characteristics, Collinearity, CorrelationMatrix, MinimumSampleSize, SampleSize};
+use cp_stats::{
+    Characteristics, Collinearity, CorrelationMatrix, MinimumSampleSize, MinimumValidationSize,
+    SampleSize,
+};
 use serde::{Deserialize, Serialize};
 
 /// The patients' characteristics, and what is odd in their data.
@@ -25,6 +28,8 @@ pub struct Description {
     pub collinearity: Option<Collinearity>,
     /// The sample size that developing such a model takes.
     pub required_size: Option<RequiredSize>,
+    /// The sample size that validating a finished model on such patients takes.
+    pub validation_size: Option<MinimumValidationSize>,
     /// Levels and values in the other sets that the development rows lack.
     pub unseen: Vec<Unseen>,
     /// How much of the cohort a finished model was fitted on, if any.

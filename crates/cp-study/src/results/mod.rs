@@ -16,7 +16,9 @@ use serde::{Deserialize, Serialize};
 pub use warning::Warning;
 pub(crate) use warning::find_warnings;
 
-use crate::{Centres, CohortExplanation, Development, Evaluation, Primary, Refits, Stability};
+use crate::{
+    Centres, CohortExplanation, Development, Evaluation, Primary, Refits, ScoreCard, Stability,
+};
 
 /// All that a study, or a validation of a finished model, found. It depends only on the data,
 /// the protocol and the seed.
@@ -39,6 +41,9 @@ pub struct Results {
     pub description: Description,
     /// How the final model was developed, unless it was only validated.
     pub development: Option<Development>,
+    /// Each candidate that is a points score, as fitted on all development rows.
+    #[serde(default)]
+    pub points_scores: Vec<ScoreCard>,
     /// Every model on each set of rows. The first gives the primary estimate.
     pub evaluations: Vec<Evaluation>,
     /// Leave-one-centre-out validation.

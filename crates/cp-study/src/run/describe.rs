@@ -28,6 +28,7 @@ impl Study<'_> {
             correlations: None,
             collinearity: None,
             required_size: None,
+            validation_size: None,
             unseen: Vec::new(),
             overlap: None,
         })

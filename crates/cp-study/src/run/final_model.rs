@@ -5,7 +5,9 @@ use cp_pipeline::internal::{Background, Explainer, Procedure};
 
 use super::analysis::Analysis;
 use super::sets::Sets;
-use crate::{CohortExplanation, Explain, ModelCard, Presentation, Protocol, Result, SavedModel};
+use crate::{
+    CohortExplanation, Explain, ModelCard, Presentation, Protocol, Result, SavedModel, ScoreCard,
+};
 
 pub(super) fn saved(
     procedure: &Procedure,
@@ -42,4 +44,11 @@ pub(super) fn explain(
         CohortExplanation::new(name, &explainer, &analysis.training, settings)
     };
     [chosen].into_iter().chain(others).filter(|_| settings.rows != Some(0)).map(explain).collect()
+}
+
+/// The card of each candidate that is a points score, whether or not it is the final model.
+pub(super) fn score_cards(procedure: &Procedure, analysis: &Analysis) -> Result<Vec<ScoreCard>> {
+    let card =
+        |(position, name)| analysis.fit.candidate(position)?.0.score_card(name, &analysis.training);
+    procedure.names().into_iter().enumerate().map(card).filter_map(Result::transpose).collect()
 }

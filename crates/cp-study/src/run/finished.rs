@@ -2,7 +2,7 @@
 
 use cp_data::{Built, CohortPlan, Column, Output, Overlap, Recipe, Rule, Simulation, Table};
 
-use super::{Finished, Study};
+use super::{Finished, Study, sample_size};
 use crate::results::{
     CohortSummary, Description, Methods, Results, SetSize, Unseen, find_warnings,
 };
@@ -68,6 +68,9 @@ impl Study<'_> {
                 (scores, updated)
             }
         };
+        let validation_size = (overlap.is_none() && scores.output == Output::Risk)
+            .then(|| sample_size::for_validation(outcome, &scores.values))
+            .flatten();
         let scored =
             Scored::once(cohort.clone().into_holdout(), vec![name.into()], 0, vec![scores]);
         let evaluation =
@@ -83,8 +86,14 @@ impl Study<'_> {
             leading_predictor: None,
             warnings: Vec::new(),
             methods: Methods::of_validation(&protocol),
-            description: Description { unseen, overlap, ..self.describe_cohort(&described)? },
+            description: Description {
+                unseen,
+                overlap,
+                validation_size,
+                ..self.describe_cohort(&described)?
+            },
             development: None,
+            points_scores: Vec::new(),
             evaluations: vec![evaluation],
             centres: None,
             refits: None,

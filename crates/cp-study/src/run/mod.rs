@@ -143,6 +143,7 @@ impl<'a> Study<'a> {
             regressions: regression::printed(&procedure, protocol, &analysis)?,
             variants: variants.iter().map(vary).collect::<Result<_>>()?,
             odds_ratios,
+            points_scores: final_model::score_cards(&procedure, &analysis)?,
             development: Some(analysis.development),
             evaluations: analysis.evaluations,
             stability: [analysis.stability, selection].concat(),

@@ -1,7 +1,8 @@
 //! How many patients a study like this one needs.
 
 use cp_data::{Capabilities, Encoder};
-use cp_stats::{Anticipated, SampleSize};
+use cp_metrics::{Recalibrated, auc, calibration_intercept};
+use cp_stats::{Anticipated, MinimumValidationSize, RiskDistribution, SampleSize, ValidationSize};
 
 use super::analysis::Analysis;
 use crate::RequiredSize;
@@ -34,4 +35,18 @@ impl RequiredSize {
             covers_final_model: parameters(fit.chosen)?.1,
         })
     }
+}
+
+/// Riley's minimum sample size for validating these risks, if they vary. They are first shifted to
+/// the cohort's prevalence, which decides how much each patient says about the slope.
+pub(super) fn for_validation(outcome: &[bool], risks: &[f64]) -> Option<MinimumValidationSize> {
+    let intercept = calibration_intercept(outcome, risks).ok()?.estimate?;
+    let shifted = Recalibrated::Line { intercept, slope: 1.0 }.apply(risks).ok()?;
+    let plan = ValidationSize {
+        prevalence: outcome.iter().filter(|&&event| event).count() as f64 / outcome.len() as f64,
+        auc: auc(outcome, risks).ok()?,
+        risks: RiskDistribution::Risks(shifted),
+        ..ValidationSize::default()
+    };
+    plan.minimum().ok()
 }

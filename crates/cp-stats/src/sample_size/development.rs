@@ -1,9 +1,11 @@
-//! How many patients a prediction model needs.
+//! How many patients it takes to develop a model.
 
 use cp_core::{Error, logit, sigmoid};
 use serde::{Deserialize, Serialize};
 
-use crate::{Result, normal_quantile};
+use super::distribution::LogOdds;
+use super::{Z, check_between};
+use crate::Result;
 
 /// The minimum sample size for developing a model with a yes/no outcome, by Riley and colleagues
 /// (Statistics in Medicine, 2019). R's `pmsampsize::pmsampsize(type = "b")`.
@@ -75,8 +77,8 @@ impl SampleSize {
                 r2 => (r2 * 1000.0).round() / 1000.0,
             },
             Anticipated::Auc(auc) => {
-                check_between("auc", auc, 0.5, 1.0)?;
-                cox_snell_from_auc(auc, prevalence)
+                let loss = LogOdds::from_auc(auc, prevalence)?.mean(entropy);
+                1.0 - (2.0 * (loss - entropy(logit(prevalence)))).exp()
             }
         };
         check_between("cox_snell", cox_snell, 0.0, max_cox_snell)?;
@@ -88,8 +90,7 @@ impl SampleSize {
         };
         let for_shrinkage = needed(shrinkage);
         let for_optimism = needed(cox_snell / (cox_snell + 0.05 * max_cox_snell));
-        let for_prevalence =
-            ((1.96f64 / 0.05).powi(2) * prevalence * (1.0 - prevalence)).ceil() as usize;
+        let for_prevalence = ((Z / 0.05).powi(2) * prevalence * (1.0 - prevalence)).ceil() as usize;
         let rows = for_shrinkage.max(for_optimism).max(for_prevalence);
         let events = rows as f64 * prevalence;
         Ok(MinimumSampleSize {
@@ -102,29 +103,27 @@ impl SampleSize {
             max_cox_snell,
         })
     }
-}
 
-fn check_between(name: &str, value: f64, low: f64, high: f64) -> cp_core::Result<()> {
-    let expected = format!("above {low:.3} and below {high:.3}");
-    Error::check_setting(name, value, low < value && value < high, &expected)
+    /// The further criterion of Riley and colleagues (BMJ, 2020), which `pmsampsize` and
+    /// [`minimum`](SampleSize::minimum) leave out: the patients needed for the risks to be off by
+    /// no more than `error` on average. They suggest 0.05 at most.
+    ///
+    /// It is van Smeden's fit to simulations, with `φ` the share of the rarer outcome:
+    /// `ln error = -0.508 - 0.544 ln n + 0.259 ln φ + 0.504 ln parameters`. There is none beyond the
+    /// 30 parameters that were simulated.
+    pub fn for_mean_error(&self, error: f64) -> Result<Option<usize>> {
+        let SampleSize { parameters, prevalence, .. } = *self;
+        Error::check_at_least("parameters", parameters, 1)?;
+        check_between("prevalence", prevalence, 0.0, 1.0)?;
+        check_between("the mean error", error, 0.0, 1.0)?;
+        let rarer = prevalence.min(1.0 - prevalence);
+        let at_one_row = -0.508 + 0.259 * rarer.ln() + 0.504 * (parameters as f64).ln();
+        Ok((parameters <= 30).then(|| ((at_one_row - error.ln()) / 0.544).exp().ceil() as usize))
+    }
 }
 
 /// The expected log loss of a correct prediction with these log-odds.
 fn entropy(log_odds: f64) -> f64 {
     let size = log_odds.abs();
     (-size).exp().ln_1p() + size * sigmoid(-size)
-}
-
-fn cox_snell_from_auc(auc: f64, prevalence: f64) -> f64 {
-    let gap = 2f64.sqrt() * normal_quantile(auc);
-    let prior = logit(prevalence);
-    // Equal steps integrate a smooth function against a normal density almost exactly.
-    let (mut loss, mut mass) = (0.0, 0.0);
-    for z in (-1000..=1000).map(|step| f64::from(step) / 100.0) {
-        let density = (-0.5 * z * z).exp();
-        let of_class = |side: f64| entropy(prior + gap * z + side * gap * gap / 2.0);
-        loss += density * (prevalence * of_class(1.0) + (1.0 - prevalence) * of_class(-1.0));
-        mass += density;
-    }
-    1.0 - (2.0 * (loss / mass - entropy(prior))).exp()
 }
