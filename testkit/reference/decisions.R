@@ -3,9 +3,9 @@ suppressMessages(library(pROC))
 s <- read.csv("data/scores.csv")
 d <- read.csv("data/cohort.csv")
 exact <- glm.control(epsilon = 1e-13, maxit = 100)
-fit <- function(formula, data, w = NULL) {
+fit <- function(formula, data, weight = NULL) {
   environment(formula) <- environment()
-  glm(formula, quasibinomial, data, weights = w, control = exact)
+  glm(formula, quasibinomial, data, weights = weight, control = exact)
 }
 net_benefit <- function(y, p, t, w = rep(1, length(y))) {
   sapply(t, function(t) weighted.mean((p >= t) * (y - (1 - y) * t / (1 - t)), w))
@@ -67,6 +67,7 @@ fold_auc <- function(p) mean(sapply(split(seq_along(p), d$fold), function(i) auc
 gain <- function(new, old) list(
   auc = fold_auc(new) - fold_auc(old),
   brier = mean((d$y - new)^2) - mean((d$y - old)^2),
+  log_loss = mean(dbinom(d$y, 1, old, log = TRUE) - dbinom(d$y, 1, new, log = TRUE)),
   net_benefit = net_benefit(d$y, new, 2:4 / 10) - net_benefit(d$y, old, 2:4 / 10)
 )
 ratio_test <- function(small, large, rows) {
@@ -75,10 +76,23 @@ ratio_test <- function(small, large, rows) {
   c(test$Deviance[2], test$Df[2], test$`Pr(>Chi)`[2])
 }
 rows <- transform(d, l = -4 + 0.05 * age)
-marker <- function(formula) c(
-  list(test = ratio_test(y ~ l, formula, rows), coefficients = unname(coef(fit(formula, rows)))),
-  gain(out_of_fold(formula, rows), out_of_fold(y ~ l, rows))
-)
+marker <- function(formula) {
+  model <- glm(formula, binomial, rows, control = exact)
+  c(list(test = ratio_test(y ~ l, formula, rows), coefficients = unname(coef(model)),
+         upper = unname(confint.default(model)[-(1:2), 2])),
+    gain(out_of_fold(formula, rows), out_of_fold(y ~ l, rows)))
+}
+# Every other patient has three copies of their row: Rao and Scott's first-order correction.
+repeated <- function() {
+  copies <- rows[rep(seq_len(nrow(rows)), rep_len(c(1, 3), nrow(rows))), ]
+  model <- glm(y ~ l + stage, binomial, copies, control = exact)
+  robust <- sandwich::vcovCL(model, copies$id, type = "HC0", cadjust = FALSE)[3:5, 3:5]
+  effect <- mean(diag(solve(vcov(model)[3:5, 3:5], robust)))
+  statistic <- ratio_test(y ~ l, y ~ l + stage, copies)[1] / effect
+  list(test = c(statistic, 3, pchisq(statistic, 3, lower.tail = FALSE)),
+       coefficients = unname(coef(model)),
+       upper = unname(coef(model)[3:5] + qnorm(0.975) * sqrt(diag(robust))))
+}
 update <- function(formula) c(
   list(coefficients = unname(coef(fit(formula, rows)))),
   gain(out_of_fold(formula, rows), plogis(rows$l))
@@ -99,6 +113,7 @@ cases <- list(
   case_control = case("stats", "case_control()", case_control()),
   crp = case("stats", "marker(y ~ l + crp)", marker(y ~ l + crp)),
   stage = case("stats", "marker(y ~ l + stage)", marker(y ~ l + stage)),
+  repeated = case("sandwich", "repeated()", repeated()),
   intercept = case("stats", "update(y ~ offset(l))", update(y ~ offset(l))),
   slope = case("stats", "update(y ~ l)", update(y ~ l)),
   nested = case("stats", "ratio_test(y ~ age + albumin, y ~ age + albumin + crp + stage, d)",

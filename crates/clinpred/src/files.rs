@@ -71,6 +71,7 @@ pub fn read_cohort(source: impl AsSource, protocol: &Protocol) -> Result<Reading
     let roles = [&cohort.patient, &cohort.time, &cohort.centre].into_iter().flatten();
     let roles = roles.chain([&cohort.outcome]);
     let named = roles.chain(&protocol.validation.scores).chain(&protocol.validation.subgroups);
+    let named = named.chain(&protocol.validation.markers);
     let terms =
         protocol.formula.as_ref().map(|formula| formula.terms.columns()).unwrap_or_default();
     let named: HashSet<&String> =

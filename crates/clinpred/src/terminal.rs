@@ -7,8 +7,9 @@ use std::process::ExitCode;
 
 use comfy_table::{Table, presets};
 use cp_metrics::Metric;
-use cp_report::number::{count, interval};
-use cp_study::{CohortSummary, Primary, Progress, Results};
+use cp_report::number::{count, difference, interval, p_value, short};
+use cp_stats::Test;
+use cp_study::{CohortSummary, Comparison, Primary, Progress, Results};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 /// The most findings of the audit in a summary. The report has them all.
@@ -54,6 +55,12 @@ pub fn summary(results: &Results) -> String {
     if audit.len() > MOST_FINDINGS {
         lines.push(format!("  The report has {} more.", audit.len() - MOST_FINDINGS));
     }
+    lines.extend(results.methods.protocol.prevalence.map(|stated| {
+        format!(
+            "  A case-control sample: the results are for a prevalence of {}%.",
+            short(100.0 * stated)
+        )
+    }));
     if let Some(development) = &results.development {
         lines.push(format!("Final model: {}", development.candidates[development.chosen].name));
     }
@@ -71,6 +78,7 @@ pub fn summary(results: &Results) -> String {
         lines.join("\n"),
         table(&[&primary.set, "Estimate (95% interval)"], rows)
     );
+    text += &changes(results);
     if let Some(leading) = &results.leading_predictor {
         let _ = write!(text, "\nNearly all of this comes from `{}`.", leading.name);
         if let Some(without) = &leading.without {
@@ -86,6 +94,31 @@ pub fn summary(results: &Results) -> String {
         let _ = write!(text, "\nWarning: {warning}");
     }
     text.trim_end().to_string() + "\n"
+}
+
+/// What recalibration, each marker and the main analysis over each variant gain, in the primary set.
+fn changes(results: &Results) -> String {
+    let mut changes: Vec<(String, &Comparison, Option<Test>)> = Vec::new();
+    let updated = results.recalibration.iter().flat_map(|found| &found.comparison);
+    changes.extend(updated.map(|found| ("Recalibrated".into(), found, None)));
+    for added in results.evaluations.iter().take(1).flat_map(|set| &set.markers) {
+        let name = format!("Adding {}", added.markers.join(", "));
+        changes.extend(added.extension.as_ref().map(|found| (name, &found.comparison, found.test)));
+    }
+    for variant in &results.variants {
+        let name = format!("Main minus \"{}\"", variant.name);
+        let primary = variant.comparisons.iter().find(|(set, _)| *set == results.primary.set);
+        changes.extend(primary.map(|(_, found)| (name, found, variant.likelihood_ratio)));
+    }
+    if changes.is_empty() {
+        return String::new();
+    }
+    let row = |(name, found, test): (String, &Comparison, Option<Test>)| {
+        let gain = |metric| difference(found.differences.get(&metric).copied().unwrap_or_default());
+        vec![name, gain(Metric::Auc), gain(Metric::Brier), p_value(test.map(|test| test.p))]
+    };
+    let header = ["Paired difference", "AUC", "Brier score", "Likelihood-ratio p"];
+    format!("\n{}\n", table(&header, changes.into_iter().map(row)))
 }
 
 /// Rows of text in aligned columns.

@@ -60,26 +60,33 @@ impl Dca {
         Ok(self.draw(&cells, &resamples.map(|copies| self.treated(&cells, copies))))
     }
 
-    /// At each threshold, the net benefit on the rows and on every resample, from which
-    /// [paired differences](Replicates::minus) between models follow.
+    /// For each of the `models`' risks and each threshold, the net benefit on the rows and on every
+    /// resample, from which [paired differences](Replicates::minus) follow.
     ///
     /// ```
     /// use cp_dca::{Bootstrap, Dca};
     ///
     /// let outcome = [false, false, true, false, true, false, true, true];
-    /// let resamples = Bootstrap::default().of(&outcome, None)?;
+    /// let new = [0.1, 0.2, 0.6, 0.4, 0.5, 0.6, 0.7, 0.8];
+    /// let old = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8];
     /// let dca = Dca { thresholds: vec![0.5], ..Dca::default() };
-    /// let new = dca.replicates(&resamples, &[0.1, 0.2, 0.6, 0.4, 0.5, 0.6, 0.7, 0.8])?;
-    /// let old = dca.replicates(&resamples, &[0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8])?;
-    /// assert_eq!(new[0].minus(&old[0]).interval().estimate, Some(0.125));
+    /// let found = dca.replicates(&Bootstrap::default().of(&outcome, None)?, &[&new, &old])?;
+    /// assert_eq!(found[0][0].minus(&found[1][0]).interval().estimate, Some(0.125));
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    pub fn replicates(&self, resamples: &Resamples, risks: &[f64]) -> Result<Vec<Replicates>> {
-        let cells = self.cells(resamples.outcome(), risks)?;
-        let treated = self.treated(&cells, &vec![1; cells.len()]);
-        let resampled = resamples.map(|copies| self.treated(&cells, copies));
-        let at = |index| self.measure((&treated, &resampled), index, Rates::net_benefit);
-        Ok((0..self.thresholds.len()).map(at).collect())
+    pub fn replicates(
+        &self,
+        resamples: &Resamples,
+        models: &[&[f64]],
+    ) -> Result<Vec<Vec<Replicates>>> {
+        let of_model = |risks: &&[f64]| {
+            let cells = self.cells(resamples.outcome(), risks)?;
+            let treated = self.treated(&cells, &vec![1; cells.len()]);
+            let resampled = resamples.map(|copies| self.treated(&cells, copies));
+            let at = |index| self.measure((&treated, &resampled), index, Rates::net_benefit);
+            Ok((0..self.thresholds.len()).map(at).collect())
+        };
+        models.iter().map(of_model).collect()
     }
 
     /// One measure at one threshold, on the rows and on each resample.

@@ -55,6 +55,12 @@ pub fn interval(value: Estimate, decimals: usize) -> String {
     interval_as(value, |x| fixed(x, decimals))
 }
 
+/// A paired difference and its interval, to three decimals or to more where those would hide it.
+pub fn difference(value: Estimate) -> String {
+    let width = value.upper.zip(value.lower).map_or(1.0, |(upper, lower)| upper - lower);
+    interval(value, (1.0 - width.log10().floor()).clamp(3.0, 6.0) as usize)
+}
+
 /// The same, with each number written by `write`.
 pub(crate) fn interval_as(value: Estimate, write: impl Fn(f64) -> String) -> String {
     let limit = |x: Option<f64>| x.map_or(ABSENT.into(), &write);
@@ -75,7 +81,7 @@ pub(crate) fn ratio(value: Estimate) -> String {
 }
 
 /// A p-value to three decimals, or the bound that it is beyond.
-pub(crate) fn p_value(p: Option<f64>) -> String {
+pub fn p_value(p: Option<f64>) -> String {
     match p {
         None => ABSENT.into(),
         Some(..0.001) => "<0.001".into(),

@@ -20,6 +20,7 @@ pub use results::{
 };
 pub use run::{Finished, Study, Subject};
 pub use validate::{
-    Calibration, Centres, Curves, Difference, Evaluation, Instability, Optimism, PatientRange,
-    Performance, PooledMetric, Refits, RiskBin, Stability, Subset,
+    AddedValue, Calibration, Centres, ComparedModel, Comparison, Curves, Difference, Evaluation,
+    Extension, Instability, MarkerTerm, NetBenefitDifference, Optimism, PatientRange, Performance,
+    PooledMetric, Recalibration, Refits, RiskBin, Stability, Subset,
 };

@@ -1,5 +1,6 @@
 //! The `clinpred` command, for the programs that install it. Each subcommand has a file.
 
+mod decisions;
 mod demo;
 mod flags;
 mod hints;

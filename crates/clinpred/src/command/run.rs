@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use cp_data::Seed;
 use cp_study::{FigureFormat, Protocol, Registry};
 
+use super::decisions::DecisionFlags;
 use super::flags::{CohortFlags, ModelFlags, PredictorFlags};
 use super::{as_flags, summarised};
 use crate::{Error, Result, load_protocol};
@@ -32,6 +33,8 @@ pub struct RunStudy {
     png: bool,
     #[command(flatten)]
     cohort: CohortFlags,
+    #[command(flatten)]
+    decisions: DecisionFlags,
 }
 
 impl RunStudy {
@@ -48,6 +51,7 @@ impl RunStudy {
             let outcome = self.outcome.ok_or_else(unnamed)?;
             self.models.apply(self.predictors.apply(self.cohort.protocol(&self.file, &outcome))?)
         };
+        self.decisions.apply(&mut protocol);
         for (wanted, format) in [(self.pdf, FigureFormat::Pdf), (self.png, FigureFormat::Png)] {
             if wanted && !protocol.report.figures.contains(&format) {
                 protocol.report.figures.push(format);

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use cp_study::{Protocol, SavedModel, Subject, Update};
 
+use super::decisions::DecisionFlags;
 use super::flags::CohortFlags;
 use super::levels::LevelFlags;
 use crate::{Error, Result};
@@ -22,8 +23,8 @@ pub struct Validate {
     /// A column of risks from 0 to 1
     #[arg(long, value_name = "COL", group = "subject")]
     risk: Option<String>,
-    /// Also write the model with its intercept, or its intercept and slope, fitted to these patients
-    #[arg(long, value_name = "WHAT", conflicts_with = "risk", value_parser = ["intercept", "slope"])]
+    /// Recalibrate the intercept, or the intercept and slope, to these patients, and save that model
+    #[arg(long, value_name = "WHAT", value_parser = ["intercept", "slope"])]
     update: Option<String>,
     /// Columns whose levels are judged separately
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
@@ -41,6 +42,8 @@ pub struct Validate {
     levels: LevelFlags,
     #[command(flatten)]
     cohort: CohortFlags,
+    #[command(flatten)]
+    decisions: DecisionFlags,
 }
 
 impl Validate {
@@ -48,14 +51,18 @@ impl Validate {
         let mut protocol = self.cohort.protocol(&self.data, &self.outcome);
         (protocol.validation.subgroups, protocol.validation.scores) = (self.subgroups, self.scores);
         protocol.cohort.order = self.order.into_iter().collect();
+        self.decisions.apply(&mut protocol);
+        let update =
+            self.update.map(|what| if what == "slope" { Update::Slope } else { Update::Intercept });
         super::write_results(&self.out, |run| match &self.model {
-            None => run.validate(&protocol, Subject::Risks(&self.risk.unwrap_or_default())),
+            None => {
+                let column = &self.risk.unwrap_or_default();
+                let updated = update.map(|update| Subject::UpdatedRisks(column, update));
+                run.validate(&protocol, updated.unwrap_or(Subject::Risks(column)))
+            }
             Some(path) => {
                 let model = self.levels.load(&run.input(path)?)?;
                 inherit(&mut protocol, &model)?;
-                let update = self
-                    .update
-                    .map(|what| if what == "slope" { Update::Slope } else { Update::Intercept });
                 run.validate(&protocol, Subject::Model(&model, update))
             }
         })

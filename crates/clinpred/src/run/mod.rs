@@ -12,7 +12,7 @@ use std::time::Instant;
 
 use cp_data::{Note, Schema, Table};
 use cp_io::{Gaps, Reading, Source};
-use cp_study::{Finished, Progress, Protocol, Registry, Study, Subject};
+use cp_study::{Finished, Progress, Protocol, Registry, Study, Subject, Validation};
 use folder::Folder;
 use manifest::{Manifest, hash_file};
 
@@ -132,7 +132,7 @@ impl Run {
             Subject::Model(model, _) => {
                 self.open(&data, |source| read_patients(source, &protocol.read, model, Gaps::Drop))?
             }
-            Subject::Risks(column) => {
+            Subject::Risks(column) | Subject::UpdatedRisks(column, _) => {
                 protocol.cohort.predictors = Some(vec![column.into()]);
                 self.read(&data, &protocol)?
             }
@@ -233,7 +233,8 @@ fn external_schema(protocol: &Protocol, table: &Table) -> Result<Schema> {
     let protocol = protocol.screened(table)?;
     let built = protocol.cohort.build(table)?;
     let mut predictors: Vec<String> = built.cohort.predictors().names().map(Into::into).collect();
-    predictors.retain(|name| !protocol.validation.scores.contains(name));
+    let Validation { scores, markers, .. } = &protocol.validation;
+    predictors.retain(|name| !scores.contains(name) && !markers.contains(name));
     Ok(Schema::of(&built.raw.select(protocol.cohort.recipe(predictors).inputs)?))
 }
 

@@ -172,6 +172,7 @@ fn the_default_models_and_every_design_of_validation_publish_no_patient() {
          validation.apparent = true
          validation.subgroups = ['ward', 'remark']
          validation.scores = ['score']
+         validation.markers = ['log(score + 1)', 'site']
          explain.encoded = true
          steps = [{ kind = 'select', method = 'union', selectors = [
              { method = 'lasso' }, { method = 'univariable' }, { method = 'forced', variables = ['ward', 'remark'] },

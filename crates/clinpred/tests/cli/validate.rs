@@ -4,7 +4,7 @@ use clinpred::data::Column;
 use clinpred::metrics::auc;
 use testkit::assert_close;
 
-use crate::scene::{EVENTS, LOGISTIC, ROWS, Scene, assert_fixed_keys, cohort, estimate, numbers};
+use crate::scene::{EVENTS, LOGISTIC, ROWS, Scene, assert_fixed_keys, assert_holds, cohort, estimate, numbers};
 
 #[test]
 fn a_model_and_a_column_of_its_risks_are_judged_alike() {
@@ -62,4 +62,31 @@ fn a_model_whose_event_is_0_is_judged_on_the_zeros() {
     scene.refuses(renamed, &["predicts `0`", "--event"]);
     scene.succeeds(&format!("{renamed} --event 0"));
     assert_eq!(scene.json("renamed/results.json")["primary"], results["primary"]);
+}
+
+#[test]
+fn a_column_of_risks_is_recalibrated_to_a_population_and_given_a_marker() {
+    let scene = Scene::new();
+    let patients = cohort(2);
+    // Rounded risks, of which the least are 0.
+    let risk = |age: &f64| ((age - 45.0) / 60.0 * 100.0).round().clamp(0.0, 90.0) / 100.0;
+    let risks = Column::numeric("p", numbers(&patients, "age").iter().map(risk).collect());
+    scene.write_table("scored.csv", &patients.with_column(risks).unwrap());
+    let stated = "validate scored.csv --outcome died --prevalence 7% --thresholds 2%,0.1";
+    let summary = scene.succeeds(&format!("{stated} --risk p --update slope --add côté --out new"));
+    assert_holds(&summary, &["prevalence of 7%", "Recalibrated", "Adding côté"]);
+    let tables = ["Validation: net benefit", "before and after recalibration", "added value of each"];
+    assert_holds(&scene.text("new/report.html"), &tables);
+    assert_holds(&scene.text("new/model.json"), &["7% have the event"]);
+
+    scene.succeeds(&format!("{stated} --model new/model.json --out check"));
+    let results = scene.json("check/results.json");
+    let found = ["calibration_intercept", "calibration_slope"].map(|key| estimate(&results, key));
+    testkit::assert_all_close("on its own rows", &found, &[0.0, 1.0], 1e-6);
+
+    scene.write("percent.csv", "id,p\n1,0.2\n2,45\n");
+    scene.refuses("predict new/model.json percent.csv", &["`p`", "45", "divide percentages"]);
+    scene.write("blank.csv", "id,p\n1,0.2\n2,\n");
+    scene.refuses("predict new/model.json blank.csv", &["`p`", "a blank"]);
+    scene.refuses(&format!("{stated} --risk p --add agee"), &["`agee`", "`age`"]);
 }

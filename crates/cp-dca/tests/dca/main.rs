@@ -113,8 +113,9 @@ fn bands_equal_those_of_resamples_written_out_in_full() {
 fn a_paired_difference_equals_that_of_a_bootstrap_in_r() {
     let ((y, a), (_, b)) = (scores("p_a"), scores("p_b"));
     let resamples = Bootstrap { resamples: 5000, ..Bootstrap::default() }.of(&y, None).unwrap();
-    let [a, b] = [a, b].map(|risks| at(&[0.3]).replicates(&resamples, &risks).unwrap().remove(0));
-    let (found, case) = (a.minus(&b).interval(), testkit::case("decisions", "paired"));
+    let both = at(&[0.3]).replicates(&resamples, &[&a, &b]).unwrap();
+    let (found, case) =
+        (both[0][0].minus(&both[1][0]).interval(), testkit::case("decisions", "paired"));
     let expected = |key: &str| numbers(&case["expected"][key]);
     assert_all_close("difference", &[found.estimate.unwrap()], &expected("net_benefit"), 1e-12);
     // The resamples are not R's, so the limits agree only within their Monte Carlo error.

@@ -100,7 +100,8 @@ impl AdditiveModel {
         Structure::Terms { intercept: self.intercept, terms, scale }
     }
 
-    pub(crate) fn new(intercept: f64, terms: Vec<Term>, output: Output) -> Result<Self> {
+    /// The model with these parts, which must be finite.
+    pub fn new(intercept: f64, terms: Vec<Term>, output: Output) -> Result<Self> {
         // A number that is not finite anywhere in a term shows in its mean.
         check_finite(terms.iter().map(|term| &term.mean).chain([&intercept]))?;
         Ok(AdditiveModel { intercept, terms, output, caveat: None })

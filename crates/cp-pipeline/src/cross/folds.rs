@@ -13,7 +13,7 @@ use crate::{Choice, Result};
 /// The name of the headline when each fold chooses its own model.
 const WHOLE_PROCEDURE: &str = "Whole procedure";
 /// The rows on which the folds' models are compared with each other. No outcome is used.
-const PROBE_ROWS: usize = 200;
+pub const PROBE_ROWS: usize = 200;
 
 /// Fits the procedure on each fold's analysis rows and predicts its assessment rows. Every
 /// `per_round` folds in a row must assess each row once. What `inspect` makes of each fit is kept.
@@ -54,14 +54,18 @@ pub fn cross_validate<T: Send>(
     let (scores, (probes, decisions)): (Vec<_>, (Vec<_>, Vec<_>)) = results.into_iter().unzip();
     let noise: Vec<f64> = (0..names.len()).map(|model| noise(&probes, per_round, model)).collect();
 
-    let round = |(folds, scores): (&[Fold], &[Vec<Scores>])| {
-        let blank = |(scores, &noise): (&Scores, &f64)| Scores {
-            noise,
+    let round = |(first, (folds, scores)): (usize, (&[Fold], &[Vec<Scores>]))| {
+        let blank = |(model, scores): (usize, &Scores)| Scores {
+            noise: noise[model],
+            probes: probes[first..][..folds.len()]
+                .iter()
+                .map(|p| p[model].values.clone())
+                .collect(),
             ..Scores::new(scores.output, vec![f64::NAN; cohort.rows()], f64::NAN)
         };
         let mut round = Round {
             folds: vec![0; cohort.rows()],
-            models: scores[0].iter().zip(&noise).map(blank).collect(),
+            models: scores[0].iter().enumerate().map(blank).collect(),
         };
         for (index, (fold, scores)) in folds.iter().zip(scores).enumerate() {
             for (at, &row) in fold.assessment.iter().enumerate() {
@@ -74,7 +78,8 @@ pub fn cross_validate<T: Send>(
         }
         round
     };
-    let rounds = folds.chunks(per_round).zip(scores.chunks(per_round)).map(round).collect();
+    let rounds = folds.chunks(per_round).zip(scores.chunks(per_round));
+    let rounds = (0..).step_by(per_round).zip(rounds).map(round).collect();
     Ok((Scored { rows: cohort.clone().into_holdout(), names, headline, rounds }, decisions))
 }
 

@@ -7,7 +7,7 @@ use cp_core::internal::pick;
 use cp_data::{Cohort, Seed};
 use cp_metrics::Metric;
 use cp_resample::Strata;
-pub use folds::cross_validate;
+pub use folds::{PROBE_ROWS, cross_validate};
 pub use scored::{Round, Scored, Scores};
 
 use crate::procedure::Procedure;

@@ -18,6 +18,8 @@ pub struct Scores {
     pub values: Vec<f64>,
     /// From 0 to 1, how much of the model is fitted noise; 0 unless it is refitted in folds.
     pub noise: f64,
+    /// If it is refitted in folds, each fold's predictions for the same few rows.
+    pub probes: Vec<Vec<f64>>,
     /// Each row's threshold, which differs between folds.
     pub thresholds: Vec<f64>,
 }
@@ -25,7 +27,8 @@ pub struct Scores {
 impl Scores {
     /// Predictions with one threshold.
     pub fn new(output: Output, values: Vec<f64>, threshold: f64) -> Scores {
-        Scores { output, noise: 0.0, thresholds: vec![threshold; values.len()], values }
+        let thresholds = vec![threshold; values.len()];
+        Scores { output, noise: 0.0, probes: Vec::new(), thresholds, values }
     }
 
     /// The predictions of a candidate with its threshold.
@@ -44,6 +47,7 @@ impl Scores {
             output: self.output,
             // Folds disturb a subset's rows only through that subset's part in their training.
             noise: self.noise * rows.len() as f64 / self.values.len() as f64,
+            probes: self.probes.clone(),
             values: pick(&self.values, rows),
             thresholds: pick(&self.thresholds, rows),
         }
@@ -86,6 +90,11 @@ impl Scored {
     pub fn once(rows: Holdout, names: Vec<String>, headline: usize, models: Vec<Scores>) -> Scored {
         let rounds = vec![Round { folds: vec![0; rows.rows()], models }];
         Scored { rows, names, headline, rounds }
+    }
+
+    /// Whether its rows were predicted by more than one fit of each model.
+    pub fn is_cross_validated(&self) -> bool {
+        self.rounds[0].folds.windows(2).any(|pair| pair[0] != pair[1])
     }
 
     /// A model's threshold as it may be shown; the median, where each fold has its own.

@@ -72,7 +72,7 @@ impl Combination {
 pub struct Predictor {
     pub(crate) members: Vec<Member>,
     pub(crate) combination: Combination,
-    /// The recalibration to a later cohort.
+    /// The shift to a stated prevalence, and any recalibration to a later cohort.
     pub(crate) update: Option<Recalibrated>,
 }
 
@@ -99,6 +99,20 @@ impl Predictor {
         };
         let counts: Vec<usize> = self.members.iter().filter_map(count).collect();
         (counts.iter().copied().max().unwrap_or(0), counts.len() == self.members.len())
+    }
+
+    /// The number of coefficients that were estimated beside the intercept, if it is one regression.
+    /// A column that others determine has none.
+    pub fn free_parameters(&self) -> Option<usize> {
+        let [member] = &self.members[..] else { return None };
+        match member.model.state.structure() {
+            Structure::Terms { terms, .. } => {
+                let used =
+                    terms.iter().filter(|t| t.parameters() > 1 || t.value(0.0) != t.value(1.0));
+                Some(used.map(|term| term.parameters()).sum())
+            }
+            _ => Some(self.parameters()).filter(|found| found.1).map(|found| found.0),
+        }
     }
 
     /// Its last choice of predictors, if a step made one.

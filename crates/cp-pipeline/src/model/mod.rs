@@ -3,20 +3,23 @@
 mod admission;
 mod file;
 mod import;
+mod of_risks;
 mod presentation;
 mod primary;
 mod published;
+mod update;
 
 use cp_data::{Fingerprint, Output, Overlap, ReadOptions, Recipe, Schema, Seed, Table, Training};
-use cp_metrics::{Recalibrated, calibration_intercept, calibration_line};
+use cp_metrics::Sampling;
 pub use presentation::{FigureFormat, Label, Presentation, Published};
 pub use primary::{Primary, SetKind};
 use serde::{Deserialize, Serialize};
+pub use update::Update;
 
 use crate::explain::{Background, Explainer};
 use crate::fitted::Predictor;
 use crate::procedure::{Fit, Procedure, Refit};
-use crate::{Error, Explain, Explanation, Pipeline, Result, ScoreCard};
+use crate::{Explain, Explanation, Pipeline, Result, ScoreCard};
 
 /// The final model of a study, or one trained elsewhere. It takes a table of raw measurements,
 /// matches its columns by name and derives what it needs.
@@ -62,15 +65,6 @@ pub struct ModelCard {
     pub notes: Vec<String>,
 }
 
-/// What to re-estimate when updating a model on a new cohort.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Update {
-    /// The intercept, for a different prevalence.
-    Intercept,
-    /// The intercept and the slope, for risks that are also too extreme or too timid.
-    Slope,
-}
-
 /// A [`SavedModel`], prepared for any number of explanations.
 pub struct ModelExplainer {
     card: ModelCard,
@@ -111,6 +105,9 @@ impl Procedure {
             threshold: Some(threshold),
             ..ModelCard::default()
         };
+        let note =
+            |population| format!("Fitted to a case-control sample, and shifted to {population}.");
+        card.notes.extend(population(self.pipeline.sampling).map(note));
         card.fitted_on.push(card.fingerprint(raw, patients)?);
         let background = Some(Background::of(predictor, training, seed)?);
         Ok(SavedModel { card, predictor: predictor.clone(), background })
@@ -162,46 +159,6 @@ impl SavedModel {
         let predictors = self.card.predictors(training.predictors())?;
         self.predictor.score_card(&self.card.name, &training.clone().with_predictors(predictors)?)
     }
-
-    /// The model recalibrated to these patients. The same patients stay positive, and its
-    /// earlier validation no longer describes it.
-    pub fn updated(&self, table: &Table, outcome: &[bool], update: Update) -> Result<SavedModel> {
-        Error::require(
-            self.output() == Output::Risk,
-            "only a model that gives risks can be updated",
-        )?;
-        let risks = self.predict(table)?;
-        let (intercept, slope) = match update {
-            Update::Intercept => (calibration_intercept(outcome, &risks)?.estimate, Some(1.0)),
-            Update::Slope => calibration_line(outcome, &risks)
-                .map(|line| (line.joint_intercept.estimate, line.slope.estimate))?,
-        };
-        let (intercept, slope) = (intercept.zip(slope).filter(|&(_, slope)| slope > 0.0))
-            .ok_or_else(|| {
-                Error::Protocol(
-                    "the risks do not rise with the outcome here; check the event".into(),
-                )
-            })?;
-        let line = Recalibrated::Line { intercept, slope };
-
-        let mut model = self.clone();
-        model.card.threshold =
-            self.card.threshold.map(|old| line.apply(&[old])).transpose()?.map(|new| new[0]);
-        model.card.validation = None;
-        let own_patients: Vec<u32> = (0..table.rows() as u32).collect();
-        model.card.fitted_on.push(self.card.fingerprint(table, &own_patients)?);
-        let rows = outcome.len();
-        model.card.notes.push(format!(
-            "Recalibrated on {rows} rows: intercept {intercept:.3}, slope {slope:.3}."
-        ));
-        model.predictor.update = Some(match self.predictor.update {
-            Some(Recalibrated::Line { intercept: a, slope: b }) => {
-                Recalibrated::Line { intercept: intercept + slope * a, slope: slope * b }
-            }
-            _ => line,
-        });
-        Ok(model)
-    }
 }
 
 impl ModelCard {
@@ -225,6 +182,13 @@ impl ModelExplainer {
     pub fn explain(&self, table: &Table) -> Result<Explanation> {
         self.explainer.explain(&self.card.predictors(table)?)
     }
+}
+
+/// A stated prevalence, as a phrase.
+fn population(sampling: Sampling) -> Option<String> {
+    let Sampling::CaseControl { prevalence } = sampling else { return None };
+    // Single precision prints 7%, where double would print 7.000000000000001%.
+    Some(format!("a population in which {}% have the event", (100.0 * prevalence) as f32))
 }
 
 pub(crate) fn heading(output: Output) -> &'static str {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use cp_core::internal::in_parallel;
 use cp_data::{Output, Seed, Table, Training};
-use cp_metrics::{Metric, Threshold};
+use cp_metrics::{Metric, Sampling, Threshold};
 use cp_resample::Strata;
 
 use super::{Procedure, applies};
@@ -25,6 +25,7 @@ pub(super) struct Inner {
     pub metric: Metric,
     spans: Vec<Range<usize>>,
     rule: Threshold,
+    sampling: Sampling,
 }
 
 impl Inner {
@@ -51,12 +52,22 @@ impl Inner {
             Ok(InnerFold { analysis, assessment: assessment.predictors().clone() })
         };
         let folds = in_parallel(folds.len(), prepare)?;
-        Ok((Inner { outcome, spans, ..Inner::without_folds(&procedure.pipeline) }, folds))
+        Ok((
+            Inner { outcome, spans, ..Inner::without_folds(&procedure.pipeline, training)? },
+            folds,
+        ))
     }
 
-    pub fn without_folds(pipeline: &Pipeline) -> Inner {
-        let (metric, rule) = (pipeline.tuning.metric, pipeline.threshold);
-        Inner { outcome: Vec::new(), metric, spans: Vec::new(), rule }
+    pub fn without_folds(pipeline: &Pipeline, training: &Training) -> Result<Inner> {
+        let (metric, sampling) = (pipeline.tuning.metric, pipeline.sampling);
+        // The inner predictions are not yet shifted to the population, whose risk a fixed threshold is.
+        let rule = match pipeline.threshold {
+            Threshold::Fixed(risk) => {
+                Threshold::Fixed(sampling.to_sample(training.outcome())?(risk))
+            }
+            rule => rule,
+        };
+        Ok(Inner { outcome: Vec::new(), metric, spans: Vec::new(), rule, sampling })
     }
 
     /// The threshold that the study's rule gives. A fixed one is a risk, so a score keeps its own
@@ -66,7 +77,7 @@ impl Inner {
             (Output::Class, _) => 0.5,
             (Output::Score, Threshold::Fixed(_)) => 0.0,
             (_, Threshold::Fixed(threshold)) => threshold,
-            (_, rule) => match rule.choose(&self.outcome, predictions) {
+            (_, rule) => match rule.choose_for(self.sampling, &self.outcome, predictions) {
                 Ok(cutoff) => cutoff.threshold,
                 Err(_) => predictions.iter().copied().fold(f64::MAX, f64::min),
             },

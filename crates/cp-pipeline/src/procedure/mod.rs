@@ -14,7 +14,7 @@ mod tune;
 mod vote;
 
 use cp_data::{Monitor, Output, Seed, Training};
-use cp_metrics::{Metric, Threshold};
+use cp_metrics::{Metric, Recalibrated, Sampling, Threshold};
 pub use describe::ModelMethod;
 use inner::Inner;
 use method::Method;
@@ -98,8 +98,14 @@ impl Procedure {
     pub fn new(pipeline: Pipeline) -> Result<Self> {
         Error::require(!pipeline.models.is_empty(), "a pipeline needs a model")?;
         pipeline.threshold.check()?;
+        pipeline.sampling.check()?;
         let method = |candidate| Method::new(candidate, &pipeline);
         let methods = pipeline.models.iter().map(method).collect::<Result<Vec<_>>>()?;
+        let is_distorted = !pipeline.correct_risks && methods.iter().any(|m| m.sampler.is_some());
+        Error::require(
+            !is_distorted || pipeline.sampling == Sampling::Cohort,
+            "a stated `prevalence` cannot hold in risks that a sampler distorts; set `correct_risks = true`",
+        )?;
         let voters =
             pipeline.votes.iter().map(|vote| vote::members(vote, &methods).within(&vote.name));
         let voters = voters.collect::<Result<_>>()?;
@@ -127,6 +133,12 @@ impl Procedure {
         self
     }
 
+    /// The same procedure, for training rows that were drawn in another way.
+    pub fn with_sampling(mut self, sampling: Sampling) -> Self {
+        self.pipeline.sampling = sampling;
+        self
+    }
+
     /// The names of the candidates: the models, then the votes.
     pub fn names(&self) -> Vec<&str> {
         let votes = self.pipeline.votes.iter().map(|vote| vote.name.as_str());
@@ -148,7 +160,7 @@ impl Procedure {
     /// Runs the whole procedure on these rows.
     pub fn fit(&self, training: &Training, refit: Refit, seed: Seed) -> Result<Fit> {
         self.pipeline.monotone.check_names(training.predictors())?;
-        let Comparison { chosen, candidates, tuned, inner } = match self.without_choices(refit) {
+        let Comparison { chosen, candidates, tuned, inner } = match self.without_choices(training, refit) {
             Some(settled) => settled,
             None => self.compare(training, seed)?,
         };
@@ -166,7 +178,28 @@ impl Procedure {
             Some(Predictor { members, combination: candidate.combination.clone(), update: None })
         };
         let predictors = candidates.iter().map(assemble).collect();
-        Ok(Fit { chosen, predictors, candidates, tuned, inner })
+        self.shift_to_population(Fit { chosen, predictors, candidates, tuned, inner }, training)
+    }
+
+    /// Adds to each model's log-odds the constant that undoes case-control sampling. The same rows
+    /// stay positive.
+    fn shift_to_population(&self, mut fit: Fit, training: &Training) -> Result<Fit> {
+        if self.pipeline.sampling == Sampling::Cohort {
+            return Ok(fit);
+        }
+        let intercept = -self.pipeline.sampling.weight(training.outcome())?.ln();
+        let shift = Recalibrated::Line { intercept, slope: 1.0 };
+        for (predictor, candidate) in fit.predictors.iter_mut().zip(&mut fit.candidates) {
+            if let Some(predictor) = predictor.as_mut().filter(|_| candidate.output == Output::Risk)
+            {
+                predictor.update = Some(shift.clone());
+                candidate.threshold = match self.pipeline.threshold {
+                    Threshold::Fixed(risk) => risk,
+                    _ => shift.apply(&[candidate.threshold])?[0],
+                };
+            }
+        }
+        Ok(fit)
     }
 
     /// Tunes each model on the inner folds, forms the votes, and chooses among them all.
@@ -192,13 +225,14 @@ impl Procedure {
 
     /// The result of [`compare`](Procedure::compare), where it needs no inner folds: for one model
     /// with nothing to tune, no threshold to find and no risks to correct.
-    fn without_choices(&self, refit: Refit) -> Option<Comparison> {
+    fn without_choices(&self, training: &Training, refit: Refit) -> Option<Comparison> {
         let ([method], (Refit::Chosen, Threshold::Fixed(_)) | (Refit::Predictions, _)) =
             (&self.methods[..], (refit, self.pipeline.threshold))
         else {
             return None;
         };
-        let (inner, output) = (Inner::without_folds(&self.pipeline), method.learner.output());
+        let (inner, output) =
+            (Inner::without_folds(&self.pipeline, training).ok()?, method.learner.output());
         let candidate = TunedCandidate::single(0, output, Vec::new(), inner.threshold(output, &[]));
         let (candidates, tuned) = (vec![candidate], vec![Tuned::default()]);
         method.is_settled().then_some(Comparison { chosen: 0, candidates, tuned, inner })

@@ -15,6 +15,7 @@ use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
 use crate::error::Within;
+use crate::risk_column::RiskColumn;
 use crate::{Error, Result};
 
 type Build<T> = fn(&Settings) -> cp_data::Result<Box<T>>;
@@ -38,7 +39,7 @@ impl Default for Registry {
             learners: BTreeMap::new(),
             models: BTreeMap::from([(IMPORTED, load_model::<cp_boost::Ensemble> as Load<_>)]),
             steps: BTreeMap::new(),
-            fitted_steps: BTreeMap::new(),
+            fitted_steps: BTreeMap::from([(RiskColumn::KIND, load_step::<RiskColumn> as Load<_>)]),
             samplers: BTreeMap::new(),
         };
         empty
@@ -82,8 +83,7 @@ impl Registry {
     /// Adds a step, and its fitted form, under [`Step::NAME`].
     pub fn with_step<S: Step>(mut self) -> Registry {
         self.steps.insert(S::NAME, |settings| Ok(Box::new(parse::<S>(settings)?)));
-        self.fitted_steps
-            .insert(S::NAME, |state| Ok(Arc::new(serde_json::from_str::<S::Fitted>(state.get())?)));
+        self.fitted_steps.insert(S::NAME, load_step::<S::Fitted>);
         self
     }
 
@@ -145,4 +145,11 @@ fn load_model<M: AnyModel + DeserializeOwned>(
     state: &RawValue,
 ) -> serde_json::Result<Arc<dyn AnyModel>> {
     Ok(Arc::new(serde_json::from_str::<M>(state.get())?))
+}
+
+fn load_step<S>(state: &RawValue) -> serde_json::Result<Arc<dyn AnyFittedStep>>
+where
+    S: AnyFittedStep + DeserializeOwned,
+{
+    Ok(Arc::new(serde_json::from_str::<S>(state.get())?))
 }

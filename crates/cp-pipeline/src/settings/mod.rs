@@ -7,7 +7,7 @@ mod vote;
 
 pub use candidate::Candidate;
 use cp_data::{Direction, Learner, Sampler, Step};
-use cp_metrics::Threshold;
+use cp_metrics::{Sampling, Threshold};
 pub use monotone::Monotone;
 pub use tuning::{Choice, Tuning};
 pub use vote::{Vote, VoteKind};
@@ -39,6 +39,9 @@ pub struct Pipeline {
     pub threshold: Threshold,
     /// Whether risks distorted by a sampler are shifted back to the real prevalence.
     pub correct_risks: bool,
+    /// How the training rows were drawn. Models are fitted and tuned on them as they are, and the
+    /// risks are then shifted to their population's prevalence.
+    pub sampling: Sampling,
     /// Where the parts are looked up. Those given as values are added to it, so it loads the model
     /// again.
     pub registry: Registry,
@@ -92,6 +95,7 @@ impl Pipeline {
             choice: Choice::Best,
             threshold: Threshold::Fixed(0.5),
             correct_risks: true,
+            sampling: Sampling::Cohort,
             registry: Registry::default(),
         }
     }

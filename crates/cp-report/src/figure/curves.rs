@@ -38,6 +38,23 @@ pub fn precision_recall(models: &[Series<&PrecisionRecallCurve>], prevalence: f6
 /// Net benefit beside that of treating all and none, with a band where a curve has one. If
 /// `standardised`, it is divided by the prevalence. Thresholds end where no model has any left.
 pub fn decision_curve(models: &[Series<&DecisionCurve>], standardised: bool) -> Figure {
+    let prevalence = models.first().map_or(1.0, |model| model.data.prevalence).max(1e-6);
+    let points = models.iter().flat_map(|model| &model.data.points);
+    let useful = points.filter(|point| point.net_benefit.estimate > Some(0.02 * prevalence));
+    let last = useful.fold(0.0, |last, point| point.threshold.max(last));
+    decision_curve_between(
+        models,
+        standardised,
+        [0.0, ((last * 10.0 + 0.5).ceil() / 10.0).min(1.0)],
+    )
+}
+
+/// [Decision curves](decision_curve) over the thresholds from `start` to `end`.
+pub fn decision_curve_between(
+    models: &[Series<&DecisionCurve>],
+    standardised: bool,
+    [start, end]: [f64; 2],
+) -> Figure {
     let value = |p: &DecisionPoint| if standardised { p.standardised } else { p.net_benefit };
     let height = |p: &DecisionPoint| value(p).estimate.unwrap_or(f64::NAN);
     let prevalence = models.first().map_or(1.0, |model| model.data.prevalence).max(1e-6);
@@ -45,15 +62,17 @@ pub fn decision_curve(models: &[Series<&DecisionCurve>], standardised: bool) -> 
         true => ("Standardised net benefit", 1.0),
         false => ("Net benefit", prevalence),
     };
-    let points = models.iter().flat_map(|model| &model.data.points);
-    let last = points.filter(|p| height(p) > 0.02 * top).fold(0.0, |last, p| p.threshold.max(last));
-    let x = Axis::between("Threshold risk", 0.0, ((last * 10.0 + 0.5).ceil() / 10.0).min(1.0));
-    let end = x.high;
-    let y = Axis::between(title, -0.15 * top, 1.05 * top);
-    let mut plot = Plot::new(x.in_percent(), y, Plot::WIDE);
     let shown = |curve: &DecisionCurve| -> Vec<DecisionPoint> {
-        curve.points.iter().filter(|point| point.threshold <= end).copied().collect()
+        curve.points.iter().filter(|p| (start..=end).contains(&p.threshold)).copied().collect()
     };
+    // Only at a threshold of 0 is net benefit sure to reach the prevalence.
+    let points = models.iter().flat_map(|model| shown(model.data));
+    let highest =
+        points.filter_map(|p| value(&p).upper.or(value(&p).estimate)).fold(0.1 * top, f64::max);
+    let reach = if start == 0.0 { top } else { (1.1 * highest).min(top) };
+    let y = Axis::between(title, -0.15 * reach, 1.05 * reach);
+    let mut plot =
+        Plot::new(Axis::between("Threshold risk", start, end).in_percent(), y, Plot::WIDE);
 
     for model in models {
         let limits: Vec<(f64, Estimate)> =
@@ -63,11 +82,11 @@ pub fn decision_curve(models: &[Series<&DecisionCurve>], standardised: bool) -> 
     // A curve may lack thresholds, and a straight line across the gap would not do for this one.
     let treat_all =
         |at: f64| (at, (prevalence - (1.0 - prevalence) * at / (1.0 - at)) * top / prevalence);
-    let thresholds = (1..100).map(|percent| f64::from(percent) / 100.0);
-    let all: Vec<Point> = thresholds.filter(|&at| at <= end).map(treat_all).collect();
+    let thresholds = (0..=100).map(|step| start + (end - start) * f64::from(step) / 100.0);
+    let all: Vec<Point> = thresholds.filter(|&at| at < 1.0).map(treat_all).collect();
     let guides = [
         ("Treat all", all, Pen::solid(Colour::GREY, 1.2)),
-        ("Treat none", vec![(0.0, 0.0), (end, 0.0)], Pen::GUIDE),
+        ("Treat none", vec![(start, 0.0), (end, 0.0)], Pen::GUIDE),
     ];
     guides.iter().for_each(|(_, points, pen)| plot.line(points, *pen));
     for model in models {

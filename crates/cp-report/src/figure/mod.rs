@@ -15,7 +15,7 @@ mod shap_patient;
 
 pub use bars::{BoxRow, ForestRow, bars, box_plot, comparison_bars, forest_plot};
 pub use calibration::{CalibrationData, calibration};
-pub use curves::{decision_curve, precision_recall, roc};
+pub use curves::{decision_curve, decision_curve_between, precision_recall, roc};
 pub use effect::{EffectLabels, effects};
 pub use flow::{FlowStep, flow};
 pub use heat_map::{confusion_matrix, correlation_map, rank_map};

@@ -2,7 +2,7 @@
 
 use super::study::Study;
 use super::{
-    centres, cohort, limits, methods, performance, regression, subgroups, summary, tuning,
+    centres, cohort, limits, methods, performance, recalibration, regression, subgroups, summary, tuning,
 };
 use crate::document::{Section, Style, Table};
 
@@ -38,7 +38,7 @@ const ITEMS: [(&str, &str, &str, &str); 52] = [
     ("12c", "The kinds of model, their tuning and internal validation", methods::TITLE, "Why these kinds"),
     ("12d", "How differences between centres were handled", centres::TITLE, ""),
     ("12e", "The measures and plots of performance", methods::TITLE, ""),
-    ("12f", "How the model was updated, if it was", NOWHERE, ALL),
+    ("12f", "How the model was updated, if it was", recalibration::TITLE, "Why it was updated"),
     ("12g", "How the validated predictions were computed", methods::TITLE, "The model's source"),
     ("13", "Any remedy for class imbalance, and recalibration after it", methods::TITLE, "The reason, if one was used"),
     ("14", "What was done for fairness", subgroups::TITLE, "Why these groups; any other measures"),
@@ -59,7 +59,7 @@ const ITEMS: [(&str, &str, &str, &str); 52] = [
     ("22", "The full model, so that others can use it", tuning::TITLE, "Say where model.json is shared, and on what terms"),
     ("23a", "Performance with intervals, overall and in key subgroups", performance::TITLE, ""),
     ("23b", "How performance varies between centres", centres::TITLE, ""),
-    ("24", "The updated model and its performance, if any", NOWHERE, ALL),
+    ("24", "The updated model and its performance, if any", recalibration::TITLE, ""),
     ("25", "What the results mean, for fairness too", NOWHERE, ALL),
     ("26", "Limitations and their effects", limits::TITLE, "Those of the setting and the measurements"),
     ("27a", "What to do in practice with poor or missing inputs", NOWHERE, ALL),

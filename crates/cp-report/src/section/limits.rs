@@ -72,6 +72,11 @@ pub(super) fn section(study: &Study) -> Section {
         "Each row was taken to be a different patient. If patients recur, the results claim too much.",
     );
     add(
+        study.evaluations.iter().any(|set| set.prevalence.is_some()),
+        "The stated prevalence is taken as exact, and cases and controls as random samples of their \
+         kind. Matching, or another prevalence, would change risks, predictive values and net benefit.",
+    );
+    add(
         protocol.validation.subgroups.is_empty(),
         "Performance was not compared between subgroups, so nothing is known of the model's fairness.",
     );

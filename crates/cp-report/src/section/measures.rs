@@ -3,6 +3,7 @@
 use cp_metrics::Threshold;
 use cp_study::SetKind;
 
+use super::net_benefit::share;
 use super::study::Study;
 use super::words::listed;
 use crate::document::Blocks;
@@ -16,8 +17,26 @@ const MEASURES: &str = "Discrimination was measured by the area under the ROC cu
 
 pub(super) fn write(study: &Study, text: &mut Blocks) {
     text.paragraph(MEASURES);
+    text.paragraph(case_control(study).unwrap_or_default());
     text.paragraph(thresholds(study));
     text.paragraph(intervals(study).join(" "));
+}
+
+fn case_control(study: &Study) -> Option<String> {
+    study.evaluations.iter().find_map(|set| set.prevalence)?;
+    let fitting = match study.development.as_ref().and(study.protocol.prevalence) {
+        Some(stated) => format!(
+            "Models were fitted and tuned on the case-control sample as it is, and their log-odds \
+             then shifted by a constant to the population's prevalence of {}. ",
+            share(stated)
+        ),
+        None => String::new(),
+    };
+    Some(format!(
+        "{fitting}In judging risks on a case-control sample, the controls were weighted so that the \
+         cases made up the stated prevalence, in every resample. Predictive values, calibration, \
+         accuracy and net benefit are therefore the population's, while counts are the sample's."
+    ))
 }
 
 fn thresholds(study: &Study) -> String {
@@ -78,6 +97,16 @@ fn intervals(study: &Study) -> Vec<String> {
         sentences.push(
             "Repeats of the cross-validation share the resamples out between them, so repeating \
              does not narrow an interval."
+                .into(),
+        );
+    }
+    let has_markers = study.evaluations.iter().any(|set| !set.markers.is_empty());
+    let has_variants = study.has_set(SetKind::CrossValidation) && !study.variants.is_empty();
+    if has_markers || has_variants || study.recalibration.is_some() {
+        sentences.push(
+            "Where a change to the model is cross-validated, the variance of its paired differences \
+             in AUC, Brier score and log loss is raised by a jackknife estimate of how much of the \
+             change is fitted noise."
                 .into(),
         );
     }

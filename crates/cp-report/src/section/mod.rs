@@ -1,19 +1,24 @@
 //! The sections of a report, one to a file, in the order of a paper.
 
+mod added_value;
 mod centres;
 mod characteristics;
 mod checklist;
 mod cohort;
+mod comparison;
 mod derivations;
 mod explanation;
 mod limits;
 mod measures;
 mod methods;
+mod net_benefit;
 mod odds_ratios;
 mod optimism;
+mod paired_variants;
 mod performance;
 mod points;
 mod published;
+mod recalibration;
 mod regression;
 mod selection;
 mod sensitivity;
@@ -65,6 +70,8 @@ fn chapter(study: &Study) -> Chapter {
         tuning::section(study),
         performance::section(study),
         points::section(study),
+        recalibration::section(study),
+        added_value::section(study),
         subgroups::section(study),
         centres::section(study),
         optimism::section(study),

@@ -2,8 +2,9 @@
 
 use cp_metrics::CalibrationTest;
 use cp_metrics::Metric::{self, *};
-use cp_study::{Evaluation, Performance, Primary, SetKind, Subset};
+use cp_study::{Calibration, Evaluation, Performance, Primary, SetKind, Subset};
 
+use super::net_benefit;
 use super::study::Study;
 use super::tables::{self, HEADLINE, INTERVALS, cell};
 use crate::document::{Blocks, Section, Style, Table};
@@ -31,6 +32,7 @@ pub(super) fn section(study: &Study) -> Section {
         text.paragraph(introduction(study, set));
         main_tables(text, set);
         main_curves(study, text, set);
+        net_benefit::table(text, set);
         further_tables(&mut section.supplement, set);
         if position == 0 || set.kind != SetKind::Apparent {
             further_figures(study, &mut section.supplement, set);
@@ -84,7 +86,14 @@ fn introduction(study: &Study, set: &Evaluation) -> String {
         _ if all.models.len() > 1 => format!(" The final model, {name}, is in bold."),
         _ => String::new(),
     };
-    format!("This set has {}.{meaning}", study.size(all.rows, all.events))
+    let sampling = match (set.prevalence, study.protocol.prevalence) {
+        (Some(stated), _) => {
+            format!(", weighted to a prevalence of {}", net_benefit::share(stated))
+        }
+        (None, Some(_)) => ", and is taken as a cohort, without weights".into(),
+        (None, None) => String::new(),
+    };
+    format!("This set has {}{sampling}.{meaning}", study.size(all.rows, all.events))
 }
 
 /// What a caption must add about cross-validated curves and counts.
@@ -122,17 +131,16 @@ fn main_tables(blocks: &mut Blocks, set: &Evaluation) {
 
 /// One model's calibration, with its band, its groups and the distribution of its risks.
 pub(super) fn calibration(model: &Performance, colour: Colour) -> Option<Figure> {
-    let data = calibration_data(model)?;
+    let data = calibration_data(model.curves.calibration.as_ref()?);
     Some(figure::calibration(&[Series { name: &model.name, colour, data }]))
 }
 
-fn calibration_data(model: &Performance) -> Option<CalibrationData<'_>> {
-    let found = model.curves.calibration.as_ref()?;
-    Some(CalibrationData {
+pub(super) fn calibration_data(found: &Calibration) -> CalibrationData<'_> {
+    CalibrationData {
         smooth: found.smooth.as_ref().map_or(&[], |smooth| &smooth.points),
         groups: found.grouped.as_ref().map_or(&[], |grouped| &grouped.groups),
         distribution: &found.distribution,
-    })
+    }
 }
 
 /// The ROC curves, with each AUC in the legend.
@@ -148,13 +156,13 @@ pub(super) fn roc(study: &Study, subset: &Subset) -> Option<Figure> {
 
 pub(super) fn decision_curve(study: &Study, subset: &Subset, standardised: bool) -> Option<Figure> {
     let curves = study.series(subset, |model| model.curves.decision.as_ref());
-    (!curves.is_empty()).then(|| figure::decision_curve(&curves, standardised))
+    net_benefit::curves(study, &curves, standardised)
 }
 
 fn main_curves(study: &Study, blocks: &mut Blocks, set: &Evaluation) {
     let (all, headline) = (&set.all, set.all.headline());
     let precision = study.series(all, |model| model.curves.precision_recall.as_ref());
-    let prevalence = all.events as f64 / all.rows as f64;
+    let prevalence = net_benefit::prevalence(set);
     let precision =
         (!precision.is_empty()).then(|| figure::precision_recall(&precision, prevalence));
     blocks.figure(
@@ -271,7 +279,7 @@ fn further_figures(study: &Study, blocks: &mut Blocks, set: &Evaluation) {
         let radar = figure::radar(&spokes.map(Metric::label), &series);
         blocks.figure(title("radar chart"), "Each spoke runs from 0 at the centre to 1.", [radar]);
     }
-    let curves = study.series(all, calibration_data);
+    let curves = study.series(all, |model| model.curves.calibration.as_ref().map(calibration_data));
     let curves = (curves.len() > 1).then(|| figure::calibration(&curves));
     let note = format!("Lowess curves.{}", first_repeat(set));
     blocks.figure(title("calibration of every model"), note, curves);

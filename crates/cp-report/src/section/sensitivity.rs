@@ -5,8 +5,8 @@ use cp_study::SetKind;
 
 use super::study::Study;
 use super::tables::{self, INTERVALS, cell};
-use super::tuning;
 use super::words::pairs;
+use super::{paired_variants, tuning};
 use crate::Colour;
 use crate::document::{Section, Style, Table};
 
@@ -56,6 +56,7 @@ pub(super) fn section(study: &Study) -> Section {
         "Black: the main analysis.",
         [tables::forest(Auc, &lines)],
     );
+    paired_variants::write(study, &mut section);
 
     for variant in &study.variants {
         let name = &variant.name;

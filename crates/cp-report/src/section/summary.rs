@@ -6,8 +6,8 @@ use cp_stats::Estimate;
 use cp_study::{Evaluation, Performance, RequiredSize, SetKind};
 
 use super::study::Study;
-use super::tables;
 use super::words::{counted, listed, sentence};
+use super::{added_value, net_benefit, recalibration, tables};
 use crate::document::Section;
 use crate::number::{count, fixed, interval, percent};
 
@@ -40,6 +40,8 @@ pub(super) fn section(study: &Study) -> Section {
         text.paragraph(leading(study).unwrap_or_default());
         text.paragraph(calls(model, set.kind).unwrap_or_default());
     }
+    text.paragraph(recalibration::finding(study).unwrap_or_default());
+    text.paragraph(added_value::findings(study).join(" "));
     let others: Vec<String> = study.unseen_sets().skip(1).map(|set| further(study, set)).collect();
     if !others.is_empty() {
         text.paragraph("The final model was also judged on patients that it had not seen:");
@@ -78,6 +80,11 @@ fn aim(study: &Study) -> String {
         text += &format!(", from {}", counted(cohort.patients, "patient"));
     }
     text += ". ";
+    if let Some(stated) = study.protocol.prevalence.map(net_benefit::share) {
+        text += &format!(
+            "It is a case-control sample, and the results are for a population in which {stated} have the event. "
+        );
+    }
     if let left_out @ 1.. = cohort.without_outcome() {
         let share = percent(left_out as f64 / (left_out + cohort.rows) as f64);
         text +=

@@ -98,7 +98,8 @@ impl Test {
         Test::new(method, statistic, Some(df as f64), chi_square_tail(statistic, df as f64))
     }
 
-    /// From the fall in deviance that `df` more coefficients bring, if there are any.
+    /// The test of nested models, from the fall in deviance that `df` more coefficients bring.
+    /// There is none if `df` is 0.
     pub fn likelihood_ratio(fall: f64, df: usize) -> Option<Test> {
         (df > 0).then(|| Test::chi_square(Method::LikelihoodRatio, fall.max(0.0), df))
     }

@@ -1,11 +1,15 @@
 //! Finding a protocol's faults before any work is done.
 
+use cp_metrics::Sampling;
+
 use super::Protocol;
 use crate::{Choice, Error, Registry, Result};
 use cp_pipeline::internal::Within;
 
 /// The most folds, repeats or refits: far beyond real use, and short of exhausting memory.
 const MOST_RUNS: usize = 10_000;
+/// The most rows of a table of net benefit.
+const MOST_THRESHOLDS: usize = 100;
 
 impl Protocol {
     /// Checks all that can be checked without the data, in the variants too.
@@ -13,6 +17,7 @@ impl Protocol {
         self.check_formula()?;
         // No default that depends on the number of rows affects what is valid.
         let resolved = self.clone().resolved(0);
+        self.check_decisions()?;
         let procedure = resolved.procedure(registry)?;
         self.explain.models.iter().try_for_each(|name| procedure.position(name).map(drop))?;
         let has_metric = self.choice != Choice::RankSum(Vec::new());
@@ -50,5 +55,20 @@ impl Protocol {
             checked.within(format_args!("variant `{}`", variant.name))?;
         }
         Ok(())
+    }
+
+    /// Checks the thresholds and prevalences, which a finished model's validation uses too.
+    pub(crate) fn check_decisions(&self) -> Result<()> {
+        self.threshold.check()?;
+        let external = self.validation.external.iter().map(|cohort| cohort.prevalence);
+        external.chain([self.prevalence]).try_for_each(|stated| Sampling::new(stated).check())?;
+        let risks = &self.validation.thresholds;
+        let valid = risks.len() <= MOST_THRESHOLDS
+            && risks.is_sorted_by(|a, b| a < b)
+            && risks.iter().all(|risk| (0.0..1.0).contains(risk));
+        let expected = format!(
+            "up to {MOST_THRESHOLDS} increasing risks from 0 to below 1, such as 0.05 and 0.3 for 5% to 30%"
+        );
+        Ok(cp_data::Error::check_setting("thresholds", format!("{risks:?}"), valid, &expected)?)
     }
 }

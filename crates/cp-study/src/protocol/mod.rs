@@ -5,13 +5,14 @@ mod defaults;
 mod file;
 mod formula;
 mod odds_ratios;
+mod thresholds;
 mod validation;
 mod variant;
 
 use std::path::PathBuf;
 
 use cp_data::{CohortPlan, ReadOptions, Seed};
-use cp_metrics::Threshold;
+use cp_metrics::{Sampling, Threshold};
 use cp_pipeline::Pipeline;
 use cp_pipeline::internal::Procedure;
 use cp_regression::{Effects, Regression};
@@ -51,6 +52,10 @@ pub struct Protocol {
     /// Whether risks distorted by a sampler are shifted back to the real prevalence.
     #[default(true)]
     pub correct_risks: bool,
+    /// For a case-control sample, the population's share of events. It then holds in the risks and
+    /// in every measure of them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub prevalence: Option<f64>,
     /// Whether the saved model may hold patients' rows, as kNN, SVM and kNN imputation need.
     pub allow_patient_rows: bool,
     /// How to read the file.
@@ -119,15 +124,19 @@ impl Protocol {
             choice,
             threshold,
             correct_risks,
+            sampling: Sampling::new(self.prevalence),
             registry,
         })
     }
 
-    /// Its cohort's plan, under which the existing scores are not predictors.
+    /// Its cohort's plan, under which the existing scores and the markers are not predictors.
     pub(crate) fn development_plan(&self) -> CohortPlan {
         let mut plan = self.cohort.clone();
         plan.exclude.extend(self.validation.scores.iter().cloned());
         self.add_formula_columns(&mut plan);
+        // A list of predictors says by itself which are.
+        plan.exclude
+            .extend(self.validation.markers.iter().filter(|_| plan.predictors.is_none()).cloned());
         plan
     }
 

@@ -32,6 +32,14 @@ pub struct Validation {
     pub subgroups: Vec<String>,
     /// Columns that hold an existing score to compare with. They are not predictors.
     pub scores: Vec<String>,
+    /// Columns, or formulas such as `log(crp)`, whose added value to the model is judged. They are
+    /// not predictors.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub markers: Vec<String>,
+    /// The risks at which net benefit is judged. Two are the ends of a range, and any other number
+    /// the rows of its table. By default the rows lie around the prevalence.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub thresholds: Vec<f64>,
     /// Resamples of the predictions behind each interval.
     #[default(2000)]
     pub bootstraps: usize,
@@ -53,6 +61,10 @@ pub struct External {
     /// How to read it, such as its sheet. What the study's own `read` says of values applies too.
     #[serde(default, skip_serializing_if = "is_default")]
     pub read: ReadOptions,
+    /// Its population's share of events, if it is a case-control sample. The study's own
+    /// `prevalence` does not apply to it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub prevalence: Option<f64>,
 }
 
 fn is_default(options: &ReadOptions) -> bool {

@@ -64,6 +64,8 @@ impl Variant {
             temporal_from: main.validation.temporal_from.clone(),
             external: main.validation.external.clone(),
             scores: main.validation.scores.clone(),
+            markers: main.validation.markers.clone(),
+            thresholds: main.validation.thresholds.clone(),
             ..Validation {
                 folds,
                 repeats,

@@ -8,7 +8,7 @@ mod warning;
 use cp_data::{Built, Cohort, FlowStep};
 use cp_metrics::Metric;
 use cp_resample::Strata;
-use cp_stats::OddsRatioTable;
+use cp_stats::{OddsRatioTable, Test};
 pub use description::{Description, RequiredSize, Unseen};
 pub use methods::Methods;
 pub use regression::PrintedRegression;
@@ -17,7 +17,8 @@ pub use warning::Warning;
 pub(crate) use warning::find_warnings;
 
 use crate::{
-    Centres, CohortExplanation, Development, Evaluation, Primary, Refits, ScoreCard, Stability,
+    Centres, CohortExplanation, Comparison, Development, Evaluation, Primary, Recalibration,
+    Refits, ScoreCard, Stability,
 };
 
 /// All that a study, or a validation of a finished model, found. It depends only on the data,
@@ -61,6 +62,9 @@ pub struct Results {
     pub variants: Vec<VariantResults>,
     /// Odds-ratio analyses.
     pub odds_ratios: Vec<OddsRatioAnalysis>,
+    /// The update of a finished model, if one was asked for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub recalibration: Option<Recalibration>,
 }
 
 impl Results {
@@ -160,6 +164,13 @@ pub struct VariantResults {
     pub development: Development,
     /// Its models on each set, without curves.
     pub evaluations: Vec<Evaluation>,
+    /// The main analysis against it, on each named set where they share patients and folds.
+    #[serde(default)]
+    pub comparisons: Vec<(String, Comparison)>,
+    /// The test between the two final models, if they are nested regressions that were specified in
+    /// advance and fitted by maximum likelihood, on one row for each patient.
+    #[serde(default)]
+    pub likelihood_ratio: Option<Test>,
 }
 
 /// A predictor that does nearly as well alone as the model does, while no other comes close. Were

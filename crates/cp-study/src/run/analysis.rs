@@ -1,6 +1,6 @@
 //! Developing and validating a model: what the main analysis and each variant share.
 
-use cp_data::{Table, Training};
+use cp_data::Training;
 use cp_regression::RegressionFit;
 use cp_resample::Strata;
 
@@ -18,8 +18,8 @@ pub(super) struct Analysis {
     pub development: Development,
     pub evaluations: Vec<Evaluation>,
     pub stability: Vec<Stability>,
-    /// The predictions behind the first evaluation.
-    pub predictions: Table,
+    /// The name and the predictions of each evaluation.
+    pub scored: Vec<(String, Scored)>,
 }
 
 impl Study<'_> {
@@ -65,16 +65,9 @@ impl Study<'_> {
             let evaluations =
                 scored.iter().map(|(name, kind, set)| evaluator.evaluate(name, *kind, set));
             let evaluations = evaluations.collect::<Result<_>>()?;
-            let (development, predictions) = (procedure.summarise(&fit)?, scored[0].2.table()?);
-            Ok(Analysis {
-                training,
-                fit,
-                formula,
-                development,
-                evaluations,
-                stability,
-                predictions,
-            })
+            let development = procedure.summarise(&fit)?;
+            let scored = scored.into_iter().map(|(name, _, set)| (name.into(), set)).collect();
+            Ok(Analysis { training, fit, formula, development, evaluations, stability, scored })
         })
     }
 }

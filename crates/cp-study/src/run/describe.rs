@@ -120,7 +120,7 @@ fn characterise(
 /// looked for in all columns, which tell rows apart better, unless patients are grouped already.
 fn findings(cohort: &Cohort, validation: &Validation) -> Result<Vec<Finding>> {
     let mut table = cohort.predictors().clone();
-    for name in validation.scores.iter().chain(&validation.subgroups) {
+    for name in validation.scores.iter().chain(&validation.subgroups).chain(&validation.markers) {
         table = table.with_column(cohort.column(name)?.clone())?;
     }
     let mut findings = audit(&table, Some(cohort.outcome()))?;

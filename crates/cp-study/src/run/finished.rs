@@ -1,14 +1,16 @@
 //! Validating a finished model, or a column of risks, on new patients.
 
-use cp_data::{Built, CohortPlan, Column, Output, Overlap, Recipe, Rule, Simulation, Table};
+use std::borrow::Cow;
+
+use cp_data::{Built, CohortPlan, Output, Overlap, Recipe, Rule, Simulation, Table};
 
 use super::{Finished, Study, sample_size};
 use crate::results::{
     CohortSummary, Description, Methods, Results, SetSize, Unseen, find_warnings,
 };
-use crate::validate::{Evaluator, Existing};
+use crate::validate::{Evaluator, Existing, Recalibration, Scoring, check_marker};
 use crate::{Protocol, Result, SavedModel, SetKind, Update, Validation};
-use cp_pipeline::internal::{Scored, Scores};
+use cp_pipeline::internal::{RiskColumn, Scored, Scores};
 
 /// What [`Study::validate`] judges.
 #[derive(Clone, Copy)]
@@ -18,21 +20,37 @@ pub enum Subject<'a> {
     Model(&'a SavedModel, Option<Update>),
     /// The column of risks with this name.
     Risks(&'a str),
+    /// The same, and the outcome holds a model that takes such a risk and gives it recalibrated.
+    UpdatedRisks(&'a str, Update),
+}
+
+impl Subject<'_> {
+    fn update(self) -> Option<Update> {
+        match self {
+            Subject::Model(_, update) => update,
+            Subject::Risks(_) => None,
+            Subject::UpdatedRisks(_, update) => Some(update),
+        }
+    }
 }
 
 impl Study<'_> {
     /// Judges something finished on the table's patients. Of the protocol it uses the cohort, the
-    /// threshold rule, the bootstraps, the subgroups and the scores.
+    /// threshold rule, the prevalence, and of its validation the bootstraps, subgroups, scores,
+    /// markers and thresholds.
     pub fn validate(&self, table: &Table, subject: Subject) -> Result<Finished> {
-        self.protocol.threshold.check()?;
+        self.protocol.check_decisions()?;
         let (name, recipe) = match subject {
             Subject::Model(model, _) => (model.card.name.as_str(), model.card.recipe.clone()),
-            Subject::Risks(column) => (column, Recipe::new(&[], [column])),
+            Subject::Risks(column) | Subject::UpdatedRisks(column, _) => {
+                (column, Recipe::new(&[], [column]))
+            }
         };
         let protocol = screen(self.protocol, subject, &recipe.inputs, table)?;
         let built = build(&protocol.cohort, &recipe, table)?;
         let (cohort, evaluator) = (&built.cohort, Evaluator::new(self.protocol));
-        let Validation { subgroups, scores, .. } = &protocol.validation;
+        let Validation { subgroups, scores, markers, .. } = &protocol.validation;
+        markers.iter().try_for_each(|name| check_marker(cohort.column(name)?))?;
         subgroups.iter().try_for_each(|name| cohort.column(name).map(drop))?;
         let mut notes = Vec::new();
         for name in scores {
@@ -41,7 +59,7 @@ impl Study<'_> {
         let (rows, outcome) = (cohort.predictors(), cohort.outcome());
         let overlap = match subject {
             Subject::Model(model, _) => model.card.overlap(rows)?,
-            Subject::Risks(_) => None,
+            _ => None,
         };
         let (set, kind) = match overlap {
             None => ("Validation", SetKind::External),
@@ -49,13 +67,15 @@ impl Study<'_> {
             Some(Overlap::Percent(_)) => ("Partly development data", SetKind::Apparent),
         };
         let (mut described, mut unseen) = (cohort.clone(), Vec::new());
-        let (scores, model) = match subject {
-            Subject::Risks(column) => {
-                let column = rows.column(column)?;
+        let (scores, original) = match subject {
+            Subject::Risks(_) | Subject::UpdatedRisks(..) => {
+                let (model, column) =
+                    (model_of_risks(name, &built, &protocol)?, rows.column(name)?);
                 notes.extend(Existing::note(column));
-                (evaluator.existing(outcome, Output::Risk, risks(column, rows)?), None)
+                let risks = Existing::read(column).values;
+                (evaluator.existing(outcome, Output::Risk, risks), Cow::Owned(model))
             }
-            Subject::Model(model, update) => {
+            Subject::Model(model, _) => {
                 notes.extend(model.card.notes.iter().cloned().chain(model.cautions(rows)?));
                 unseen = Unseen::count(set, model.caveats(rows)?);
                 described = described.with_predictors(model.card.admit(rows)?)?;
@@ -63,16 +83,26 @@ impl Study<'_> {
                     (values, Some(threshold)) => Scores::new(model.output(), values, threshold),
                     (values, None) => evaluator.existing(outcome, model.output(), values),
                 };
-                let updated =
-                    update.map(|update| model.updated(rows, outcome, update)).transpose()?;
-                (scores, updated)
+                (scores, Cow::Borrowed(model))
             }
         };
-        let validation_size = (overlap.is_none() && scores.output == Output::Risk)
+        // The criteria are for a cohort that is new to the model.
+        let is_new_cohort = overlap.is_none() && protocol.prevalence.is_none();
+        let validation_size = (is_new_cohort && scores.output == Output::Risk)
             .then(|| sample_size::for_validation(outcome, &scores.values))
             .flatten();
-        let scored =
-            Scored::once(cohort.clone().into_holdout(), vec![name.into()], 0, vec![scores]);
+        let once = |scores| {
+            Scored::once(cohort.clone().into_holdout(), vec![name.into()], 0, vec![scores])
+        };
+        let recalibrate = |update| {
+            let scoring = Scoring::new(&protocol);
+            let updated = original.updated_for(scoring.sampling, rows, outcome, update)?;
+            let before = once(Scores::new(Output::Risk, original.predict(rows)?, 0.5));
+            Ok((updated, Recalibration::new(scoring, &before, update)?))
+        };
+        let recalibrate = |update| self.stage("Recalibration").once(|| recalibrate(update));
+        let (model, recalibration) = subject.update().map(recalibrate).transpose()?.unzip();
+        let scored = once(scores);
         let evaluation =
             self.stage("Performance").once(|| evaluator.evaluate(set, kind, &scored))?;
         let mut results = Results {
@@ -102,6 +132,7 @@ impl Study<'_> {
             explanations: Vec::new(),
             variants: Vec::new(),
             odds_ratios: Vec::new(),
+            recalibration,
         };
         results.cohort.notes.extend(notes);
         if !matches!(subject, Subject::Model(judged, _) if judged.card.threshold.is_some()) {
@@ -126,13 +157,14 @@ fn screen(
     inputs: &[String],
     table: &Table,
 ) -> Result<Protocol> {
-    let (own, mut protocol) = (&protocol.cohort, protocol.clone());
+    let (own, mut protocol) = (&protocol.cohort, protocol.with_derived_markers(table));
     // Only a model knows which codes it was trained on.
     let models_own = inputs.iter().filter(|_| matches!(subject, Subject::Model(..)));
     protocol.cohort.as_is.extend(models_own.cloned());
-    let Validation { scores, subgroups, .. } = &protocol.validation;
-    let mut plan = predicting(&protocol.cohort, inputs).screened(table, scores, subgroups)?;
-    if let Subject::Risks(column) = subject
+    let Validation { scores, subgroups, markers, .. } = &protocol.validation;
+    let used = [&subgroups[..], markers].concat();
+    let mut plan = predicting(&protocol.cohort, inputs).screened(table, scores, &used)?;
+    if let Subject::Risks(column) | Subject::UpdatedRisks(column, _) = subject
         && plan.build(table)?.cohort.column(column)?.missing_count() > 0
     {
         plan.rules.push(Rule::without_blanks("Risk missing", column)?);
@@ -157,16 +189,13 @@ fn build(plan: &CohortPlan, recipe: &Recipe, table: &Table) -> Result<Built> {
     Ok(Built { cohort: built.cohort.with_predictors(inputs)?, ..built })
 }
 
-fn risks(column: &Column, table: &Table) -> Result<Vec<f64>> {
-    let values = column.numbers()?;
-    match values.iter().position(|risk| !(0.0..=1.0).contains(risk)) {
-        None => Ok(Existing::read(column).values),
-        Some(at) => Err(cp_data::Error::Value {
-            row: table.row_numbers()[at],
-            column: column.name().into(),
-            value: values[at].to_string(),
-            remedy: "a risk is from 0 to 1, so divide percentages by 100".into(),
-        }
-        .into()),
-    }
+/// The model that repeats a column of risks, and predicts the outcome of these rows.
+fn model_of_risks(name: &str, built: &Built, protocol: &Protocol) -> Result<SavedModel> {
+    let rows = built.cohort.predictors();
+    let limits = Existing::limits(rows.column(name)?);
+    let mut model = RiskColumn { name: name.into(), limits }.into_model(rows)?;
+    model.card.outcome = Some(protocol.cohort.outcome.clone());
+    model.card.event = Some(built.event.clone());
+    model.card.presentation.simulated = protocol.report.simulated;
+    Ok(model)
 }

@@ -34,11 +34,11 @@ impl Study<'_> {
         let name = columns[first].name();
         let variant = Variant::new(&format!("Without {name}")).exclude([name]);
         let without = self.plan(&variant, protocol, table);
-        let without = without.and_then(|(name, protocol, sets)| self.vary(&name, &protocol, &sets));
+        let without = without.and_then(|planned| self.analyse_variant(&planned));
         Some(LeadingPredictor {
             name: name.into(),
             auc_alone: 0.5 + gains[first],
-            without: without.ok().map(|results| results.primary),
+            without: without.ok().map(|analysis| analysis.evaluations[0].primary()),
         })
     }
 }

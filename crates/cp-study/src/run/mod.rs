@@ -10,6 +10,7 @@ mod odds_ratios;
 mod regression;
 mod sample_size;
 mod sets;
+mod variants;
 
 use std::collections::BTreeMap;
 use std::sync::atomic::AtomicBool;
@@ -19,9 +20,9 @@ use cp_data::{Note, Table};
 pub use finished::Subject;
 use sets::Sets;
 
-use crate::results::{Methods, Results, VariantResults, find_warnings};
+use crate::results::{Methods, Results, find_warnings};
 use crate::validate::{Evaluator, by_centre, refit, selection_stability};
-use crate::{OddsRatioPlan, Progress, Protocol, Registry, Result, SavedModel, Variant};
+use crate::{OddsRatioPlan, Progress, Protocol, Registry, Result, SavedModel};
 use cp_pipeline::internal::{Stage, Within};
 
 /// A protocol, ready to run on a table.
@@ -108,7 +109,7 @@ impl<'a> Study<'a> {
         let Analysis { training, fit, .. } = &analysis;
         let centres = || {
             let (seed, stage) = (seed.child("centres", 0), self.stage("Centres"));
-            by_centre(&procedure, protocol, &sets.development, seed, stage)
+            by_centre(protocol.procedure(&self.registry)?, protocol, &sets.development, seed, stage)
         };
         let refits = || refit(&procedure, protocol, training, fit, self.stage("Bootstrap refits"));
         let refits = (validation.refits > 0).then(refits).transpose()?;
@@ -125,8 +126,7 @@ impl<'a> Study<'a> {
         let mut model = final_model::saved(&procedure, protocol, &sets, &analysis)?;
         model.card.validation = Some(primary.clone());
         let withheld = model.holds_patient_rows() && !protocol.allow_patient_rows;
-        let vary =
-            |(name, protocol, sets): &(String, _, _)| self.vary(name, protocol, sets).within(name);
+        let vary = |planned| self.vary(planned, (protocol, &analysis));
         let mut results = Results {
             format: Results::FORMAT,
             cohort: sets.summary(protocol),
@@ -144,45 +144,17 @@ impl<'a> Study<'a> {
             variants: variants.iter().map(vary).collect::<Result<_>>()?,
             odds_ratios,
             points_scores: final_model::score_cards(&procedure, &analysis)?,
+            recalibration: None,
             development: Some(analysis.development),
             evaluations: analysis.evaluations,
             stability: [analysis.stability, selection].concat(),
         };
         results.warnings = find_warnings(&results, withheld);
-        let (model, predictions) = ((!withheld).then_some(model), analysis.predictions);
+        let (model, predictions) = ((!withheld).then_some(model), analysis.scored[0].1.table()?);
         Ok(Finished { results, model, predictions, protocol: protocol.clone() })
     }
 
     fn stage<'s>(&'s self, name: &'s str) -> Stage<'s> {
         Stage { name, listener: self.listener, cancelled: self.cancelled }
-    }
-
-    fn plan(
-        &self,
-        variant: &Variant,
-        main: &Protocol,
-        table: &Table,
-    ) -> Result<(String, Protocol, Sets)> {
-        let mut protocol = variant.apply(main)?;
-        let mut keys = variant.set.keys().chain(&variant.unset);
-        let has_own_cohort =
-            keys.any(|key| key.starts_with("cohort") || key.starts_with("formula"));
-        if has_own_cohort {
-            protocol = protocol.screened(table).within(&variant.name)?;
-        }
-        let sets = Sets::new(&protocol, table, &self.external).within(&variant.name)?;
-        if has_own_cohort {
-            protocol.cohort.check_honesty(&sets.built).within(&variant.name)?;
-        }
-        Ok((variant.name.clone(), protocol.resolved(sets.development.rows()), sets))
-    }
-
-    fn vary(&self, name: &str, protocol: &Protocol, sets: &Sets) -> Result<VariantResults> {
-        let (procedure, evaluator) =
-            (protocol.procedure(&self.registry)?, Evaluator::new(protocol).without_curves());
-        let Analysis { development, evaluations, .. } =
-            self.analyse((&procedure, protocol), sets, &evaluator, &format!("{name}: "))?;
-        let primary = evaluations[0].primary();
-        Ok(VariantResults { name: name.into(), primary, development, evaluations })
     }
 }

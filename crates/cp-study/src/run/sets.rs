@@ -9,8 +9,8 @@ use cp_data::{
 };
 use cp_resample::{Fold, Strata};
 
-use crate::validate::{Existing, levels};
-use crate::{CohortSummary, Error, Protocol, Result, SetKind, SetSize, Unseen};
+use crate::validate::{Existing, check_marker, levels};
+use crate::{CohortSummary, Error, Protocol, Result, SetKind, SetSize, Unseen, Validation};
 use cp_pipeline::internal::Within;
 
 /// The fewest patients with the rarer outcome from which a model is developed.
@@ -44,6 +44,7 @@ impl Sets {
         for name in &validation.subgroups {
             levels(cohort.column(name)?)?;
         }
+        validation.markers.iter().try_for_each(|name| check_marker(cohort.column(name)?))?;
 
         let scores = validation.scores.iter().map(|name| cohort.column(name));
         let scores = scores.collect::<cp_data::Result<Vec<_>>>()?;
@@ -124,8 +125,10 @@ impl Sets {
 
     fn add_external(&mut self, protocol: &Protocol, name: &str, table: &Table) -> Result<()> {
         let predictors = self.development.predictors();
-        let context = [&protocol.validation.subgroups[..], &protocol.validation.scores].concat();
+        let Validation { subgroups, scores, markers, .. } = &protocol.validation;
+        let context = [&subgroups[..], scores, markers].concat();
         let built = protocol.cohort.build_external(table, predictors.names(), &context)?;
+        markers.iter().flat_map(|name| built.cohort.column(name)).try_for_each(check_marker)?;
         let schema = self.schema()?;
         let admitted = schema.admit(built.cohort.predictors(), &Recipe::default())?;
         self.unseen.extend(Unseen::count(name, schema.caveats(built.cohort.predictors())?));

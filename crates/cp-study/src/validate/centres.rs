@@ -1,7 +1,7 @@
 //! Leaving out one centre at a time.
 
 use cp_data::{Cohort, Seed, Values, disclosure, logit, sigmoid};
-use cp_metrics::Metric;
+use cp_metrics::{Metric, Sampling};
 use cp_resample::{Fold, Strata};
 use cp_stats::{Pooled, Pooling, Z_95};
 use serde::{Deserialize, Serialize};
@@ -36,7 +36,7 @@ pub struct PooledMetric {
 }
 
 pub(crate) fn by_centre(
-    procedure: &Procedure,
+    procedure: Procedure,
     protocol: &Protocol,
     cohort: &Cohort,
     seed: Seed,
@@ -52,8 +52,11 @@ pub(crate) fn by_centre(
     let leave_out =
         |(_, rows): &(String, Vec<usize>)| strata.hold_out(|row| rows.binary_search(&row).is_ok());
     let folds: Vec<Fold> = levels.iter().map(leave_out).collect();
+    // A stated prevalence is that of all centres together, and not of those left to train on.
+    let procedure =
+        procedure.with_sampling(Sampling::new(protocol.prevalence).of_subgroups(cohort.outcome())?);
     let (mut scored, _) =
-        cross_validate(procedure, cohort, (&folds, folds.len()), seed, stage, |_| Ok(()))?;
+        cross_validate(&procedure, cohort, (&folds, folds.len()), seed, stage, |_| Ok(()))?;
     // A centre is judged on one model, which none of its patients trained.
     scored.rounds[0].models[scored.headline].noise = 0.0;
 

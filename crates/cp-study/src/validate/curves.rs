@@ -3,15 +3,16 @@
 use cp_core::internal::{ascending, spread};
 use cp_data::disclosure::{self, FEWEST_PATIENTS};
 use cp_data::{Holdout, Output};
-use cp_dca::{Dca, DecisionCurve};
+use cp_dca::DecisionCurve;
 use cp_metrics::{
     Bins, CalibrationLine, CalibrationPoint, CalibrationTest, GroupedCalibration,
-    PrecisionRecallCurve, Resamples, RocCurve, SmoothCalibration,
+    PrecisionRecallCurve, Resamples, RocCurve, Sampling, SmoothCalibration,
 };
 use cp_stats::{Estimate, Smoother};
 use serde::{Deserialize, Serialize};
 
 use super::Scores;
+use super::scoring::Scoring;
 
 /// The most points kept of a curve.
 const POINTS: usize = 250;
@@ -63,12 +64,16 @@ pub struct RiskBin {
 }
 
 impl Curves {
-    pub(super) fn new(rows: &Holdout, scores: &Scores, bands: Option<&Resamples>) -> Curves {
+    pub(super) fn new(
+        scoring: Scoring,
+        rows: &Holdout,
+        scores: &Scores,
+        bands: Option<&Resamples>,
+    ) -> Curves {
         let (outcome, patients) = (rows.outcome(), rows.patients());
         let (values, risks) = (&scores.values, scores.output == Output::Risk);
         let decision = || {
-            let mut dca = Dca::default();
-            dca.thresholds = disclosure::safe_cuts(&dca.thresholds, values, patients);
+            let dca = scoring.curve(rows, values);
             match bands {
                 Some(resamples) => dca.curve_with_bands(resamples, values).ok(),
                 None => dca.curve(outcome, values).ok(),
@@ -78,18 +83,22 @@ impl Curves {
         Curves {
             roc: cp_metrics::roc_curve(outcome, &steps).ok().map(|curve| curve.thin(POINTS)),
             precision_recall: cp_metrics::precision_recall_curve(outcome, &steps)
+                .and_then(|curve| curve.in_population(scoring.sampling, outcome))
                 .ok()
                 .map(|curve| curve.thin(POINTS)),
-            calibration: risks.then(|| Calibration::new(outcome, values, patients)),
+            calibration: risks.then(|| Calibration::new(rows, values, scoring.sampling)),
             decision: risks.then(decision).flatten(),
         }
     }
 }
 
 impl Calibration {
-    /// The calibration of these risks. Bands widen where `patients` have several rows.
-    fn new(outcome: &[bool], risks: &[f64], patients: &[u32]) -> Calibration {
-        let effect = cp_metrics::design_effect(outcome, risks, patients).unwrap_or(1.0);
+    /// The calibration of these risks. Bands widen where patients have several rows.
+    pub(super) fn new(rows: &Holdout, risks: &[f64], sampling: Sampling) -> Calibration {
+        let (outcome, patients) = (rows.outcome(), rows.patients());
+        // The tests ask whether the sample has the events that the population's risks imply.
+        let in_sample = &sampling.risks_in_sample(outcome, risks).unwrap_or_default();
+        let effect = cp_metrics::design_effect(outcome, in_sample, patients).unwrap_or(1.0);
         let coarse = disclosure::coarsened(risks, patients);
         let mut distribution = vec![RiskBin::default(); BINS];
         for (&event, &risk) in outcome.iter().zip(&coarse).filter(|(_, risk)| !risk.is_nan()) {
@@ -101,16 +110,19 @@ impl Calibration {
             let rows = outcome.iter().zip(patients).filter(|(event, _)| **event == class);
             disclosure::is_enough(rows.map(|(_, &patient)| patient))
         };
-        let tenths = cp_metrics::grouped_calibration(outcome, risks, &Bins::default()).ok();
+        let tenths = cp_metrics::grouped_calibration(outcome, in_sample, &Bins::default()).ok();
         Calibration {
             hosmer_lemeshow: tenths.and_then(|groups| groups.hosmer_lemeshow(false).ok()),
-            grouped: grouped(outcome, risks, patients).map(|groups| groups.widen(effect)),
-            smooth: cp_metrics::smooth_calibration(outcome, risks, Smoother::LOWESS)
+            grouped: grouped(risks, patients, |count| {
+                sampling.grouped_calibration(outcome, risks, count, effect).ok()
+            }),
+            smooth: sampling
+                .smooth_calibration(outcome, risks, Smoother::LOWESS, effect)
                 .ok()
                 .filter(|_| has_enough(true) && has_enough(false))
-                .map(|curve| at_risks(curve.widen(effect), &coarse)),
-            line: cp_metrics::calibration_line(outcome, risks).ok(),
-            spiegelhalter: cp_metrics::spiegelhalter(outcome, risks).ok(),
+                .map(|curve| at_risks(curve, &coarse)),
+            line: sampling.calibration_line(outcome, risks).ok(),
+            spiegelhalter: cp_metrics::spiegelhalter(outcome, in_sample).ok(),
             clipped: cp_metrics::clipped_risks(risks),
             distribution,
         }
@@ -118,7 +130,11 @@ impl Calibration {
 }
 
 /// The most bins of equal count, up to ten, of which each has enough patients.
-fn grouped(outcome: &[bool], risks: &[f64], patients: &[u32]) -> Option<GroupedCalibration> {
+fn grouped(
+    risks: &[f64],
+    patients: &[u32],
+    bin: impl Fn(usize) -> Option<GroupedCalibration>,
+) -> Option<GroupedCalibration> {
     let order = ascending(risks);
     let has_enough = |found: &GroupedCalibration| {
         let mut rest = &order[..];
@@ -127,7 +143,6 @@ fn grouped(outcome: &[bool], risks: &[f64], patients: &[u32]) -> Option<GroupedC
             disclosure::is_enough(rows.iter().map(|&row| patients[row]))
         })
     };
-    let bin = |count| cp_metrics::grouped_calibration(outcome, risks, &Bins::Count(count)).ok();
     (1..=10.min(risks.len() / FEWEST_PATIENTS)).rev().filter_map(bin).find(has_enough)
 }
 

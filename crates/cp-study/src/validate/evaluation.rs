@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use cp_data::Output;
+use cp_dca::DecisionPoint;
 use cp_metrics::{Confusion, Metric};
 use cp_stats::Estimate;
 use serde::{Deserialize, Serialize};
 
-use super::Curves;
+use super::{AddedValue, Curves};
 use crate::SetKind;
 
 /// Every model's performance on one named set of rows.
@@ -24,6 +25,16 @@ pub struct Evaluation {
     pub subgroups: Vec<(String, Vec<Subset>)>,
     /// The headline beside each existing score, on the rows that have the score.
     pub scores: Vec<Subset>,
+    /// The stated prevalence that its rows were weighted to, if they are a case-control sample.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub prevalence: Option<f64>,
+    /// The headline's net benefit at a few thresholds, if it gives risks; under cross-validation, in
+    /// the first repeat. A threshold that would set fewer than five patients apart is left out.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub net_benefit: Vec<DecisionPoint>,
+    /// What each marker adds to the headline, and then all together.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub markers: Vec<AddedValue>,
 }
 
 /// Performance on some rows.

@@ -3,79 +3,95 @@
 use std::collections::BTreeMap;
 
 use cp_core::internal::pick;
-use cp_data::{Column, Output, Seed, Values, disclosure};
-use cp_metrics::{Bootstrap, Confusion, Metric, Replicates, Threshold, delong, delong_paired};
+use cp_data::{Column, Output, Values, disclosure};
+use cp_dca::DecisionPoint;
+use cp_metrics::{Confusion, Metric, Replicates, Threshold, delong};
 use cp_resample::Strata;
 use rayon::prelude::*;
 
-use super::intervals::{draws, interval, sparse_proportion};
-use super::{Curves, Difference, Evaluation, Existing, Performance, Scored, Scores, Subset};
+use super::intervals::{Resampled, delong_p, interval, sparse_proportion, suits_delong};
+use super::{
+    AddedValue, Comparison, Curves, Difference, Evaluation, Existing, Performance, Scored, Scores,
+    Scoring, Subset,
+};
 use crate::{Error, Protocol, Result, SetKind, Validation};
 
-/// The metrics on which two models are compared.
-const COMPARED: [Metric; 3] = [Metric::Auc, Metric::Brier, Metric::LogLoss];
 /// The most levels that a column of subgroups or centres may have.
 const MOST_GROUPS: usize = 200;
 
 /// Turns predictions into evaluations.
+#[derive(Clone, Copy)]
 pub(crate) struct Evaluator<'a> {
-    validation: &'a Validation,
-    rule: Threshold,
-    seed: Seed,
+    scoring: Scoring<'a>,
     curves: bool,
 }
 
 impl<'a> Evaluator<'a> {
     pub fn new(protocol: &'a Protocol) -> Self {
-        let seed = protocol.seed.child("intervals", 0);
-        Evaluator { validation: &protocol.validation, rule: protocol.threshold, seed, curves: true }
+        Evaluator { scoring: Scoring::new(protocol), curves: true }
     }
 
+    /// Leaves out the curves, the table of net benefit and the markers.
     pub fn without_curves(&self) -> Self {
         Evaluator { curves: false, ..*self }
     }
 
     pub fn evaluate(&self, name: &str, kind: SetKind, scored: &Scored) -> Result<Evaluation> {
+        let scoring = self.scoring.of_set(name);
+        let this = Evaluator { scoring, ..*self };
+        let Validation { subgroups, scores, apparent, .. } = &scoring.protocol.validation;
         // An external cohort need not have every column.
         let column = |name: &String| scored.rows.column(name).ok();
-        let subgroup = |column: &Column| Ok((column.name().into(), self.by_level(scored, column)?));
-        let against = |score: &Column| self.against(scored, score).transpose();
+        let subgroup = |column: &Column| Ok((column.name().into(), this.by_level(scored, column)?));
+        let against = |score: &Column| this.against(scored, score).transpose();
+        // A study has better rows to judge a marker on than those that it trained on.
+        let has_better = *apparent && !scoring.protocol.is_bootstrap_only();
+        let adds_markers = self.curves && !(has_better && kind == SetKind::Apparent);
+        let markers = adds_markers.then(|| AddedValue::of_each(scoring, scored)).transpose()?;
         Ok(Evaluation {
             name: name.into(),
             kind,
-            all: self.subset(name, scored)?,
-            subgroups: self
-                .validation
-                .subgroups
-                .iter()
-                .filter_map(column)
-                .map(subgroup)
-                .collect::<Result<_>>()?,
-            scores: self
-                .validation
-                .scores
-                .iter()
-                .filter_map(column)
-                .filter_map(against)
-                .collect::<Result<_>>()?,
+            all: this.subset(name, scored)?,
+            subgroups: subgroups.iter().filter_map(column).map(subgroup).collect::<Result<_>>()?,
+            scores: scores.iter().filter_map(column).filter_map(against).collect::<Result<_>>()?,
+            prevalence: scoring.prevalence(&scored.rows),
+            net_benefit: this.net_benefit(scored).unwrap_or_default(),
+            markers: markers.unwrap_or_default(),
         })
+    }
+
+    /// The headline's decision curve at a few thresholds, from the resamples behind its band.
+    fn net_benefit(&self, scored: &Scored) -> Option<Vec<DecisionPoint>> {
+        let (rows, model) = (&scored.rows, &scored.rounds[0].models[scored.headline]);
+        (self.curves && model.output == Output::Risk).then_some(())?;
+        let resamples = self.scoring.bootstrap().of(rows.outcome(), Some(rows.patients())).ok()?;
+        let dca = self.scoring.table(rows, &[&model.values]);
+        Some(dca.curve_with_bands(&resamples, &model.values).ok()?.points)
     }
 
     /// The headline's performance at each level of a column.
     pub fn by_level(&self, scored: &Scored, column: &Column) -> Result<Vec<Subset>> {
+        let sampling = self.scoring.sampling.of_subgroups(scored.rows.outcome())?;
+        let this = Evaluator { scoring: Scoring { sampling, ..self.scoring }, ..*self };
         let patients = scored.rows.patients();
         let pooled = disclosure::pooled(&column.to_categories(), patients);
         levels(&column.with_values(Values::Categorical(pooled)))?
             .into_iter()
             .filter(|(_, rows)| disclosure::is_enough(pick(patients, rows)))
-            .map(|(level, rows)| self.part(&level, &scored.subset(&rows)?, scored))
+            .map(|(level, rows)| this.part(&level, &scored.subset(&rows)?, scored))
             .collect()
     }
 
     /// Predictions from elsewhere, whose threshold has to be chosen on these very rows.
     pub fn existing(&self, outcome: &[bool], output: Output, values: Vec<f64>) -> Scores {
-        let rule = if output == Output::Risk { self.rule } else { Threshold::Youden };
-        let threshold = rule.choose(outcome, &values).map_or(values[0], |cutoff| cutoff.threshold);
+        let rule = if output == Output::Risk {
+            self.scoring.protocol.threshold
+        } else {
+            Threshold::Youden
+        };
+        let threshold = rule
+            .choose_for(self.scoring.sampling, outcome, &values)
+            .map_or(values[0], |cutoff| cutoff.threshold);
         Scores::new(output, values, threshold)
     }
 
@@ -101,18 +117,17 @@ impl<'a> Evaluator<'a> {
 
     fn subset(&self, name: &str, scored: &Scored) -> Result<Subset> {
         let (outcome, first) = (scored.rows.outcome(), &scored.rounds[0]);
-        let Validation { bootstraps, stratified, .. } = *self.validation;
-        let bootstrap = Bootstrap { resamples: bootstraps, stratified, seed: self.seed };
-        let (draws, resamples) =
-            (draws(scored, bootstrap)?, bootstrap.of(outcome, Some(scored.rows.patients()))?);
-        let patients = Strata::of(&scored.rows).patients();
-        let independent =
-            patients == outcome.len() && first.folds.iter().all(|&fold| fold == first.folds[0]);
+        let (scoring, independent) = (self.scoring, suits_delong(scored));
+        let resampled = Resampled::new(scoring, scored, &Metric::ALL)?;
+        let draws: Vec<_> = (0..scored.names.len()).map(|m| resampled.of_model(m)).collect();
+        let resamples = scoring.bootstrap().of(outcome, Some(scored.rows.patients()))?;
 
         let performance = |(position, scores): (usize, &Scores)| {
             let calls = scores.calls();
             let estimate = |(&metric, draws): (&Metric, &Replicates)| {
-                let sparse = |share| sparse_proportion(metric, share, &scored.rows, &calls);
+                let sparse = |share| {
+                    sparse_proportion(metric, share, &scored.rows, &calls, scoring.sampling)
+                };
                 (metric, draws.estimate.and_then(sparse).unwrap_or_else(|| interval(metric, draws)))
             };
             let mut metrics: BTreeMap<_, _> = draws[position].iter().map(estimate).collect();
@@ -127,7 +142,7 @@ impl<'a> Evaluator<'a> {
                 threshold: scored.threshold(position),
                 confusion: Confusion::at(outcome, &calls, 0.5).ok(),
                 curves: if self.curves {
-                    Curves::new(&scored.rows, scores, bands)
+                    Curves::new(scoring, &scored.rows, scores, bands)
                 } else {
                     Curves::default()
                 },
@@ -143,25 +158,17 @@ impl<'a> Evaluator<'a> {
                         .interval(),
                 ))
             };
-            let test = || {
-                delong_paired(
-                    outcome,
-                    &first.models[scored.headline].values,
-                    &first.models[other].values,
-                )
-                .ok()
-            };
             Difference {
                 from: scored.names[other].clone(),
-                metrics: COMPARED.into_iter().filter_map(minus).collect(),
-                delong_p: independent.then(test).flatten().map(|test| test.p_value),
+                metrics: Comparison::METRICS.into_iter().filter_map(minus).collect(),
+                delong_p: delong_p(scored, [scored.headline, other]),
             }
         };
         Ok(Subset {
             name: name.into(),
             rows: outcome.len(),
             events: scored.rows.events(),
-            patients,
+            patients: Strata::of(&scored.rows).patients(),
             models: first.models.par_iter().enumerate().map(performance).collect(),
             headline: scored.headline,
             differences: (0..scored.names.len())

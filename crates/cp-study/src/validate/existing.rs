@@ -42,6 +42,17 @@ impl Existing {
         Existing { rows, output: Output::Risk, values, certain }
     }
 
+    /// What a saved model keeps of how its risks of 0 and 1 were moved. One digit of each margin
+    /// gives no patient's risk away.
+    pub fn limits(column: &Column) -> [f64; 2] {
+        let (cells, moved) = (column.numbers().unwrap_or_default(), Existing::read(column).values);
+        [0.0, 1.0].map(|end| {
+            let margin = moved.iter().map(|risk| (risk - end).abs()).fold(MOST_MOVED, f64::min);
+            let margin = format!("{margin:.0e}").parse().ok().filter(|_| cells.contains(&end));
+            (end - margin.unwrap_or(0.0_f64)).abs()
+        })
+    }
+
     /// What was done about its risks of 0 and 1, if it has any.
     pub fn note(column: &Column) -> Option<String> {
         let certain = Some(Existing::read(column).certain).filter(|&rows| rows > 0)?;

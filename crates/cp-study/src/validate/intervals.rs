@@ -4,11 +4,15 @@ use std::collections::{BTreeMap, HashSet};
 
 use cp_core::internal::pick;
 use cp_data::Holdout;
-use cp_metrics::{Bootstrap, Metric, Predictions, Replicates, auc, wilson};
+use cp_metrics::{
+    Metric, Predictions, Replicates, Resamples, Sampling, auc, delong_paired, wilson,
+};
+use cp_pipeline::internal::{Round, Scored, applies};
+use cp_resample::Strata;
 use cp_stats::{Estimate, mean};
 
+use super::scoring::Scoring;
 use crate::Result;
-use cp_pipeline::internal::{Round, Scored, applies};
 
 /// Under this many patients on either side, a proportion is too skewed for the bootstrap.
 const SPARSE: f64 = 5.0;
@@ -17,55 +21,63 @@ const SPARSE: f64 = 5.0;
 pub(super) type Draws = BTreeMap<Metric, Replicates>;
 
 /// Each model's draws. All models see the same resamples, so their differences are paired.
-///
-/// Repeats of a cross-validation share the resamples out between them. The estimate is their
-/// mean, and each resample keeps its distance from its own repeat's value, so the interval has
-/// the width of one repeat's: repeating uses no new patients, and must not narrow it.
-///
-/// Resampling fixed predictions misses that each patient also trains the other folds' models. If
-/// those are pure noise, every pair of patients then counts twice, which doubles the variance of
-/// the AUC; so its resamples are spread by the models' share of noise.
-pub(super) fn draws(scored: &Scored, bootstrap: Bootstrap) -> Result<Vec<Draws>> {
-    let resamples = bootstrap.resamples.div_ceil(scored.rounds.len());
-    let draw = |(index, round): (usize, &Round)| {
-        draw_round(
-            scored,
-            round,
-            Bootstrap { resamples, seed: bootstrap.seed.child("repeat", index), ..bootstrap },
-        )
-    };
-    let rounds = scored.rounds.iter().enumerate().map(draw).collect::<Result<Vec<_>>>()?;
-
-    let combine = |model: usize, metric: Metric| {
-        let of_round = |round: usize| &rounds[round][model][&metric];
-        let estimate = |round: usize| match metric {
-            Metric::Auc => auc_within_folds(scored, &scored.rounds[round], model),
-            _ => of_round(round).estimate.unwrap_or(f64::NAN),
-        };
-        let centre = mean(&(0..rounds.len()).map(estimate).collect::<Vec<_>>());
-        let noise = if metric == Metric::Auc { scored.rounds[0].models[model].noise } else { 0.0 };
-        let widening = (1.0 + noise).sqrt();
-        let moved = |round: usize| {
-            let own = of_round(round).estimate.filter(|_| centre.is_finite());
-            of_round(round)
-                .values
-                .iter()
-                .map(move |value| Some(centre + widening * ((*value)? - own?)))
-        };
-        Replicates {
-            estimate: centre.is_finite().then_some(centre),
-            values: (0..rounds.len()).flat_map(moved).collect(),
-        }
-    };
-    let model = |model: usize| {
-        rounds[0][model].keys().map(|&metric| (metric, combine(model, metric))).collect()
-    };
-    Ok((0..scored.names.len()).map(model).collect())
+pub(super) struct Resampled<'a> {
+    scored: &'a Scored,
+    /// For each repeat, and each model.
+    rounds: Vec<Vec<Draws>>,
 }
 
-fn draw_round(scored: &Scored, round: &Round, bootstrap: Bootstrap) -> Result<Vec<Draws>> {
+impl<'a> Resampled<'a> {
+    /// Draws those of the `metrics` that apply to each model.
+    pub fn new(scoring: Scoring, scored: &'a Scored, metrics: &[Metric]) -> Result<Self> {
+        let resamples = scoring.resamples(&scored.rows, scored.rounds.len())?;
+        let draw = |(round, resamples)| draw_round(round, resamples, metrics);
+        let rounds = scored.rounds.iter().zip(&resamples).map(draw).collect::<Result<_>>()?;
+        Ok(Resampled { scored, rounds })
+    }
+
+    /// One model's draws, over all repeats.
+    ///
+    /// Resampling fixed predictions misses that each patient also trains the other folds' models. If
+    /// those are pure noise, every pair of patients then counts twice, which doubles the variance of
+    /// the AUC; so its resamples are spread by the models' share of noise.
+    pub fn of_model(&self, model: usize) -> Draws {
+        let noise = self.scored.rounds[0].models[model].noise;
+        let draw = |&metric: &Metric| {
+            let noise = if metric == Metric::Auc { noise } else { 0.0 };
+            Some((metric, self.with_noise(model, metric, noise)?))
+        };
+        self.rounds[0][model].keys().filter_map(draw).collect()
+    }
+
+    /// One metric's draws, with their variance raised by the share `noise`.
+    pub fn with_noise(&self, model: usize, metric: Metric, noise: f64) -> Option<Replicates> {
+        let rounds = self.rounds.iter().map(|round| round[model].get(&metric));
+        let rounds: Vec<&Replicates> = rounds.collect::<Option<_>>()?;
+        let estimate = |(round, draws): (&Round, &&Replicates)| match metric {
+            Metric::Auc => auc_within_folds(self.scored, round, model),
+            _ => draws.estimate.unwrap_or(f64::NAN),
+        };
+        let estimates: Vec<f64> = self.scored.rounds.iter().zip(&rounds).map(estimate).collect();
+        Some(pool(&rounds, mean(&estimates), noise))
+    }
+}
+
+/// The draws of all repeats of a cross-validation, around one `centre`.
+///
+/// Each resample keeps its distance from its own repeat's value, so the interval has the width of
+/// one repeat's: repeating uses no new patients, and must not narrow it.
+pub(super) fn pool(rounds: &[&Replicates], centre: f64, noise: f64) -> Replicates {
+    let (estimate, widening) = (centre.is_finite().then_some(centre), (1.0 + noise).sqrt());
+    let moved = |value: Option<f64>, own: Option<f64>| Some(estimate? + widening * (value? - own?));
+    let values =
+        rounds.iter().flat_map(|round| round.values.iter().map(|&v| moved(v, round.estimate)));
+    Replicates { estimate, values: values.collect() }
+}
+
+fn draw_round(round: &Round, resamples: &Resamples, metrics: &[Metric]) -> Result<Vec<Draws>> {
     let lists = |output| -> (Vec<Metric>, Vec<Metric>) {
-        Metric::ALL
+        metrics
             .iter()
             .filter(|&&metric| applies(metric, output))
             .partition(|metric| !metric.needs_threshold())
@@ -78,12 +90,23 @@ fn draw_round(scored: &Scored, round: &Round, bootstrap: Bootstrap) -> Result<Ve
             Predictions { scores: calls, threshold: Some(0.5), metrics: of_calls },
         ]
     });
-    let resamples = bootstrap.of(scored.rows.outcome(), Some(scored.rows.patients()))?;
     let mut replicates = resamples.metrics(&sets.collect::<Vec<_>>())?.into_iter().flatten();
     let gather = |(_, _, (a, b)): &(_, _, (Vec<Metric>, Vec<Metric>))| {
         a.iter().chain(b).copied().zip(&mut replicates).collect()
     };
     Ok(models.iter().map(gather).collect())
+}
+
+/// Whether DeLong's variance holds: for fitted models, on one row for each patient.
+pub(super) fn suits_delong(scored: &Scored) -> bool {
+    !scored.is_cross_validated() && Strata::of(&scored.rows).patients() == scored.rows.rows()
+}
+
+/// The p-value of DeLong's paired test between two models, where it holds.
+pub(super) fn delong_p(scored: &Scored, models: [usize; 2]) -> Option<f64> {
+    let [first, second] = models.map(|model| &scored.rounds[0].models[model].values);
+    let test = suits_delong(scored).then(|| delong_paired(scored.rows.outcome(), first, second))?;
+    Some(test.ok()?.p_value)
 }
 
 /// The mean of the folds' AUCs. Pooling the folds would rank one model's predictions against
@@ -112,7 +135,18 @@ pub(super) fn sparse_proportion(
     share: f64,
     rows: &Holdout,
     calls: &[f64],
+    sampling: Sampling,
 ) -> Option<Estimate> {
+    // Only the sample's own share has a binomial count behind it. Case-control sampling multiplied
+    // the odds of a predictive value by this much.
+    let factor = match (metric, sampling.weight(rows.outcome()).ok()?) {
+        (Metric::Ppv, weight) => weight,
+        (Metric::Npv, weight) => 1.0 / weight,
+        (Metric::Accuracy, weight) if weight != 1.0 => return None,
+        _ => 1.0,
+    };
+    let scale = Sampling::Weighted { weight: factor };
+    let (share, restore) = (scale.to_sample(&[]).ok()?(share), scale.to_population(&[]).ok()?);
     let is_counted = match metric {
         Metric::Sensitivity => |event: bool, _: bool| event,
         Metric::Specificity => |event: bool, _: bool| !event,
@@ -123,5 +157,6 @@ pub(super) fn sparse_proportion(
     };
     let counted = (0..calls.len()).filter(|&i| is_counted(rows.outcome()[i], calls[i] == 1.0));
     let patients = counted.map(|i| rows.patients()[i]).collect::<HashSet<_>>().len() as f64;
-    (patients > 0.0 && share.min(1.0 - share) * patients < SPARSE).then(|| wilson(share, patients))
+    (patients > 0.0 && share.min(1.0 - share) * patients < SPARSE)
+        .then(|| wilson(share, patients).map(restore))
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use cp_core::internal::{pick, spread};
 use cp_data::{Output, Training, disclosure};
-use cp_metrics::Metric;
+use cp_metrics::{Metric, Sampling};
 use cp_resample::Strata;
 use cp_stats::{Estimate, mean, quantiles, sd};
 use serde::{Deserialize, Serialize};
@@ -83,6 +83,9 @@ pub(crate) fn refit(
 ) -> Result<Refits> {
     let (outcome, (predictor, threshold)) = (training.outcome(), last.candidate(last.chosen)?);
     let strata = Strata::of(training);
+    let measure = |outcome: &[bool], predictions: &[f64], output| {
+        measure(Sampling::new(protocol.prevalence), outcome, predictions, output)
+    };
     let run = |index: usize| {
         let seed = protocol.seed.child("refit", index);
         let rows = strata.bootstrap(protocol.validation.stratified, seed).analysis;
@@ -146,9 +149,10 @@ impl Refits {
     }
 }
 
-fn measure(outcome: &[bool], predictions: &[f64], output: Output) -> [f64; 5] {
+fn measure(sampling: Sampling, outcome: &[bool], predictions: &[f64], output: Output) -> [f64; 5] {
     let value = |metric: Metric| {
-        applies(metric, output).then(|| metric.evaluate(outcome, predictions, None).ok())?
+        applies(metric, output)
+            .then(|| sampling.evaluate(metric, outcome, predictions, None).ok())?
     };
     CORRECTED.map(|metric| value(metric).unwrap_or(f64::NAN))
 }

@@ -1,5 +1,6 @@
 //! Tests of whole studies, on simulated cohorts.
 
+mod decisions;
 mod docs;
 mod explanations;
 mod formats;
@@ -7,6 +8,7 @@ mod honesty;
 mod model_file;
 mod repeats;
 mod study_file;
+mod useless_marker;
 mod validation;
 
 use cp_data::{Column, Seed, Simulation, Table};
