@@ -15,7 +15,7 @@ ROOT = HERE.parents[1]
 TARGET = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")).resolve()
 GROUPS = sorted(path.stem for path in (HERE / "groups").glob("[!_]*.py"))
 # These take too long, or need an environment of their own, to run unless they are named.
-LONG = {"defaults", "scale", "score"}
+LONG = {"defaults", "python", "scale", "score"}
 # glibc raises these limits by itself once a process frees a large block, as every peer's has before
 # its clock starts. Otherwise our fresh process alone would ask the system for its pages each run.
 ALLOCATOR = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(64 << 20)}
@@ -59,6 +59,9 @@ def main() -> None:
     peers = Path(os.environ.get("CLINPRED_PEERS") or install_peers(TARGET / "peers")).resolve()
     if not arguments.no_build:
         build(groups)
+        if "python" in groups:
+            package = ROOT / "crates" / "clinpred-python"
+            subprocess.run([peers / "bin" / "python", "-m", "pip", "install", package], check=True)
 
     rows, failed = [], []
     # A process for each thread count, because libraries size their pools as they load.

@@ -139,10 +139,8 @@ PEERS = {
 }
 
 
-def compare(case: Case, shape: Shape, peers: Iterable[str] = PEERS) -> None:
-    data = clinical(shape.rows + TEST_ROWS, shape.columns, case.bench.seed, binary=shape.binary)
-    train, test = data.split(shape.rows)
-    settings = {
+def our_settings(shape: Shape) -> dict[str, object]:
+    return {
         "trees": shape.trees,
         "learning_rate": RATE,
         "growth": "depth_wise" if shape.depth else "leaf_wise",
@@ -155,7 +153,12 @@ def compare(case: Case, shape: Shape, peers: Iterable[str] = PEERS) -> None:
         "column_share": 1,
         "random_cuts": False,
     }
-    ours = case.ours("boost", x=train.x, y=train.y, test=test.x, settings=settings)
+
+
+def compare(case: Case, shape: Shape, peers: Iterable[str] = PEERS) -> None:
+    data = clinical(shape.rows + TEST_ROWS, shape.columns, case.bench.seed, binary=shape.binary)
+    train, test = data.split(shape.rows)
+    ours = case.ours("boost", x=train.x, y=train.y, test=test.x, settings=our_settings(shape))
     for name in peers:
         peer = case.python(partial(PEERS[name], shape, train, case.bench.threads))
         losses = test.log_loss(ours.value), test.log_loss(peer.value(test.x))

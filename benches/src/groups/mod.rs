@@ -12,6 +12,8 @@ mod metrics;
 mod models;
 #[cfg(feature = "prep")]
 mod prep;
+#[cfg(feature = "python")]
+mod python;
 #[cfg(feature = "select")]
 mod select;
 #[cfg(feature = "shap")]
@@ -43,6 +45,8 @@ pub fn run(job: &Job) -> Result<Timing> {
         "models" | "score" => models::run(job),
         #[cfg(feature = "prep")]
         "prep" => prep::run(job),
+        #[cfg(feature = "python")]
+        "python" => python::run(job),
         #[cfg(feature = "select")]
         "select" => select::run(job),
         #[cfg(feature = "stats")]

@@ -48,7 +48,10 @@ impl<S: Booster> Prepared<S> for Fold<'_> {
         let mut rounds = trial.start(data, self.rows.analysis, seed)?;
         let (mut held_out, mut grown) = (HeldOut::new(columns, rounds.base()), 0);
         Ok(Box::new(checkpoints(trial.common().trees).map(move |trees| {
-            (grown..trees).for_each(|_| held_out.add(rounds.advance()));
+            for _ in grown..trees {
+                self.rows.analysis.monitor().step()?;
+                held_out.add(rounds.advance());
+            }
             grown = trees;
             let settings = Settings::from_iter([("trees".into(), trees.into())]);
             Ok(PathPoint { settings, predictions: held_out.risks() })
