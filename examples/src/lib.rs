@@ -1,4 +1,6 @@
-//! Five published studies, each as a simulated cohort and a protocol.
+//! What five papers print, and a cohort simulated from each.
+//!
+//! No method is here: each paper's is in its example, written with the public API of `clinpred`.
 
 pub mod lymphoma;
 pub mod neuroblastoma;
@@ -6,10 +8,12 @@ pub mod neutropenia;
 pub mod pneumonia;
 pub mod stroke;
 
+mod columns;
+mod flags;
 mod paper;
-mod pilot;
-mod recipe;
+mod printed;
+mod quick;
 
-pub use paper::{Flags, Paper};
-pub use pilot::Pilot;
-pub use recipe::WHOLE_PROCEDURE;
+pub use flags::Flags;
+pub use paper::Paper;
+pub use quick::quick;

@@ -1,16 +1,8 @@
-//! What every replication does, from its flags to its folder of results.
+//! A published study, and what its report repeats from its page of the manual.
 
-use std::io::{Write, stdout};
-use std::path::PathBuf;
-use std::process::ExitCode;
-
-use clap::Parser;
+use clinpred::Result;
 use clinpred::data::{Seed, Table};
-use clinpred::metrics::Metric;
-use clinpred::study::{Protocol, Published, Results};
-use clinpred::{Result, Run, terminal};
-
-use crate::Pilot;
+use clinpred::study::Presentation;
 
 /// A published study.
 pub struct Paper {
@@ -18,94 +10,46 @@ pub struct Paper {
     pub name: &'static str,
     /// Where it was published.
     pub citation: &'static str,
-    /// Its page of the manual, whose assumptions and differences the report repeats.
+    /// Its page of the manual.
     pub page: &'static str,
-    /// Draws a cohort from what it prints.
+    /// Draws a cohort from what it prints. A real cohort needs the same columns.
     pub simulate: fn(Seed) -> Result<Table>,
-    /// Its method: a protocol for each outcome.
-    pub protocols: fn(&Pilot) -> Result<Vec<Protocol>>,
-}
-
-/// Replicates a published study.
-#[derive(Parser)]
-pub struct Flags {
-    /// A real cohort with the same columns [default: a simulated one]
-    #[arg(long, value_name = "FILE")]
-    pub data: Option<PathBuf>,
-    /// The source of all randomness
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    pub seed: u32,
-    /// The folder to write [default: clinpred-EXAMPLE]
-    #[arg(long, value_name = "DIR")]
-    pub out: Option<PathBuf>,
+    /// The unit or meaning of each column whose name does not give it.
+    pub notes: &'static [(&'static str, &'static str)],
 }
 
 impl Paper {
-    /// Runs it as the command line asks, and prints a summary.
-    pub fn main(&self) -> ExitCode {
-        terminal::exit(self.replicate(&Flags::parse(), &|full| full).and_then(|(out, studies)| {
-            let summaries: Vec<String> = studies.iter().map(terminal::summary).collect();
-            let report = out.join("report.html");
-            Ok(writeln!(stdout(), "{}\nReport: {}", summaries.join("\n"), report.display())?)
-        }))
-    }
-
-    /// Runs it with each protocol passed through `adapt`, and gives the folder and the results.
-    pub fn replicate(
-        &self,
-        flags: &Flags,
-        adapt: &dyn Fn(Protocol) -> Protocol,
-    ) -> Result<(PathBuf, Vec<Results>)> {
-        let out = flags.out.clone().unwrap_or_else(|| format!("clinpred-{}", self.name).into());
-        let mut run = Run::new(&out)?.with_progress(terminal::progress_bar());
-        let (seed, simulated) = (Seed(flags.seed.into()), flags.data.is_none());
-        let data = match &flags.data {
-            Some(file) => run.input(file)?,
-            None => run.attach("cohort.csv", &(self.simulate)(seed)?)?,
-        };
-        let adapt = |protocol| adapt(Protocol { seed, data: Some(data.clone()), ..protocol });
-        let table = run.read(&data, &Protocol::default())?.table;
-
+    /// The citation, with the page's assumptions and its differences from the paper.
+    pub fn presentation(&self, simulated: bool) -> Presentation {
         let mut assumptions = self.listed("Assumptions about the cohort");
         assumptions.retain(|_| simulated);
         assumptions.extend(self.listed("Assumptions about the method"));
-        assumptions.extend(self.listed("Deliberate differences"));
-
-        let mut studies = Vec::new();
-        for mut protocol in (self.protocols)(&Pilot { table: &table, adapt: &adapt })? {
-            protocol.allow_patient_rows = simulated;
-            protocol.explain.real_patients &= simulated;
-            protocol.report.simulated = simulated;
-            protocol.report.citation = Some(self.citation.into());
-            protocol.report.assumptions = assumptions.clone();
-            studies.push(run.study(&adapt(protocol))?.results.clone());
+        let differences = self.steps().filter(|[_, status, _]| *status == "Different");
+        assumptions.extend(differences.map(|[step, _, here]| format!("{step}. Different: {here}")));
+        let plain = assumptions.iter().map(|text| text.replace(['`', '*'], ""));
+        Presentation {
+            simulated,
+            citation: Some(self.citation.into()),
+            assumptions: plain.collect(),
+            ..Presentation::default()
         }
-        run.finish()?;
-        Ok((out, studies))
+    }
+
+    /// Each step, table and figure of the paper, whether it is done or different, and how.
+    pub fn steps(&self) -> impl Iterator<Item = [&'static str; 3]> {
+        let rows = self.section("Step by step").lines().filter(|line| line.starts_with("| "));
+        let cells =
+            |row: &'static str| Vec::from_iter(row.trim_matches('|').split('|').map(str::trim));
+        rows.skip(1).filter_map(move |row| cells(row).try_into().ok())
     }
 
     /// The items of the list under a heading of its page.
     fn listed(&self, heading: &str) -> Vec<String> {
-        let section = self.page.split("\n## ").find(|section| section.starts_with(heading));
-        let items = section.unwrap_or_default().split("\n- ").skip(1);
+        let items = self.section(heading).split("\n- ").skip(1);
         items.map(|item| item.split_whitespace().collect::<Vec<_>>().join(" ")).collect()
     }
-}
 
-/// A paper's table of results on one set: a row for each model and a column for each metric.
-pub(crate) fn printed<const N: usize>(
-    set: &str,
-    metrics: [Metric; N],
-    rows: &[(&str, [f64; N])],
-) -> Vec<Published> {
-    let cells = rows.iter().flat_map(|&(model, values)| {
-        let cell = move |(metric, value)| Published {
-            set: set.into(),
-            model: model.into(),
-            metric,
-            value,
-        };
-        metrics.into_iter().zip(values).map(cell)
-    });
-    cells.collect()
+    fn section(&self, heading: &str) -> &'static str {
+        self.page.split("\n## ").find(|section| section.starts_with(heading)).unwrap_or_default()
+    }
 }

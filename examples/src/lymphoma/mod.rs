@@ -1,13 +1,12 @@
 //! Pneumonia within 90 days of starting chemotherapy for non-Hodgkin lymphoma.
 
 mod cohort;
-mod protocol;
 
-use clinpred::metrics::Metric::{Accuracy, Auc, Brier, F1, Specificity};
+use clinpred::metrics::Metric::{Accuracy, Brier, F1, Specificity};
 use clinpred::study::Published;
-pub use protocol::{plan, protocol};
 
-use crate::paper::{Paper, printed};
+use crate::Paper;
+use crate::printed::{aucs, table};
 
 /// The study.
 pub const PAPER: Paper = Paper {
@@ -17,25 +16,38 @@ pub const PAPER: Paper = Paper {
         validation of a single-center cohort. Front Med 2025. doi:10.3389/fmed.2025.1674896",
     page: include_str!("../../../docs/studies/lymphoma_pneumonia.md"),
     simulate: cohort::simulate,
-    protocols: |pilot| {
-        let mut protocol = protocol(plan(), pilot)?;
-        protocol.report.title = Some("Pneumonia after chemotherapy for lymphoma".into());
-        protocol.report.published = published();
-        Ok(vec![protocol])
-    },
+    notes: &[
+        ("eGFR below 80", "in mL/min/1.73 m²"),
+        ("Pneumonia", "the outcome, within 90 days of starting chemotherapy"),
+    ],
 };
 
-fn published() -> Vec<Published> {
-    let others = [("Logistic", [0.844]), ("SVM", [0.841]), ("kNN", [0.588])];
-    let training =
-        [("Logistic", [0.841]), ("SVM", [0.844]), ("kNN", [0.806]), ("LightGBM", [0.843])];
-    let gbm = [("GBM", [0.855, 0.155, 0.679, 0.717, 0.676])];
+/// The predictors that it kept, by falling SHAP importance.
+pub const PREDICTORS: [&str; 4] = ["eGFR below 80", "Smoking", "Drinking", "High-grade malignancy"];
+
+/// The figures in its text.
+pub fn published() -> Vec<Published> {
+    let held_out = [
+        ("GBM", [0.855, 0.746, 0.964]),
+        ("Logistic", [0.844, 0.732, 0.957]),
+        ("LightGBM", [0.841, 0.729, 0.953]),
+        ("SVM", [0.841, 0.729, 0.953]),
+        ("kNN", [0.588, 0.451, 0.724]),
+    ];
+    let training = [
+        ("GBM", [0.853, 0.789, 0.916]),
+        ("Logistic", [0.841, 0.775, 0.908]),
+        ("LightGBM", [0.843, 0.777, 0.909]),
+        ("SVM", [0.844, 0.778, 0.910]),
+        ("kNN", [0.806, 0.739, 0.874]),
+    ];
+    let calls = [("GBM", [0.717, 0.676]), ("LightGBM", [0.750, 0.730])];
     [
-        printed("Hold-out", [Auc, Brier, F1, Accuracy, Specificity], &gbm),
-        printed("Hold-out", [Auc, Accuracy, Specificity], &[("LightGBM", [0.841, 0.750, 0.730])]),
-        printed("Hold-out", [Auc], &others),
-        printed("Training", [Auc, Brier], &[("GBM", [0.853, 0.151])]),
-        printed("Training", [Auc], &training),
+        aucs("Hold-out", &held_out),
+        table("Hold-out", [Brier, F1], &[("GBM", [0.155, 0.679])]),
+        table("Hold-out", [Accuracy, Specificity], &calls),
+        aucs("Training", &training),
+        table("Training", [Brier], &[("GBM", [0.151])]),
     ]
     .concat()
 }

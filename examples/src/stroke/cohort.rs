@@ -12,13 +12,18 @@ pub fn simulate(seed: Seed) -> Result<Table> {
     ];
     let simulation = Simulation::new("Pneumonia", 574, 186).with([
         Simulated::normal("Age", [63.0, 12.0], [70.0, 12.0]).within(19.0, 98.0).decimals(0),
-        Simulated::levels("Sex", &[("Female", 0.35, 0.35), ("Male", 0.65, 0.65)]),
-        Simulated::normal("BMI", [25.3, 3.4], [24.4, 3.6]).within(14.0, 45.0).decimals(1),
-        Simulated::flag("Hypertension", 0.72, 0.72).correlated("Age", 0.2),
-        Simulated::flag("Diabetes", 0.33, 0.33).correlated("BMI", 0.2),
+        Simulated::levels("Sex", &[("Female", 0.34, 0.37), ("Male", 0.66, 0.63)]),
+        // A gap this small is held, since chance could leave it short of significance.
+        Simulated::normal("BMI", [25.3, 3.4], [24.2, 3.6])
+            .within(14.0, 45.0)
+            .decimals(1)
+            .mean_among("not Pneumonia", [25.3, 3.4])
+            .mean_among("Pneumonia", [24.2, 3.6]),
+        Simulated::flag("Hypertension", 0.71, 0.74).correlated("Age", 0.2),
+        Simulated::flag("Diabetes", 0.31, 0.36).correlated("BMI", 0.2),
         Simulated::flag("Coronary disease", 0.16, 0.27).correlated("Age", 0.3),
-        Simulated::flag("Smoking", 0.30, 0.30).correlated("Sex", 0.6),
-        Simulated::flag("Drinking", 0.20, 0.20).correlated("Smoking", 0.6),
+        Simulated::flag("Smoking", 0.31, 0.28).correlated("Sex", 0.6),
+        Simulated::flag("Drinking", 0.20, 0.21).correlated("Smoking", 0.6),
         Simulated::quartiles("NIHSS", [3.0, 2.0, 5.0], [6.0, 3.0, 10.0])
             .within(0.0, 42.0)
             .decimals(0),

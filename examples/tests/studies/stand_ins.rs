@@ -1,11 +1,16 @@
 //! Each protocol on real patients, with only its cohort's columns changed.
 
 use clinpred::data::{BloodIndices, CohortPlan, Derivation, Merge, ReadOptions, Table};
-use clinpred::study::{External, Protocol, Results, Study};
+use clinpred::study::{External, Protocol, Results, Study, Variant};
 use cp_core::internal::spread;
-use examples::{Pilot, WHOLE_PROCEDURE, lymphoma, neuroblastoma, neutropenia, pneumonia, stroke};
+use examples::quick;
 
-use crate::reduce::reduced;
+use crate::{THE_PAPERS, WHOLE_PROCEDURE};
+use crate::{
+    lymphoma_pneumonia as lymphoma, neuroblastoma_metastasis as neuroblastoma,
+    neutropenia_complications as neutropenia, pneumonia_mortality as pneumonia,
+    stroke_pneumonia as stroke,
+};
 
 /// A public cohort, thinned to at most `rows`.
 fn real(name: &str, rows: usize) -> (CohortPlan, Table) {
@@ -30,17 +35,20 @@ fn real(name: &str, rows: usize) -> (CohortPlan, Table) {
     (plan, table.take(&kept).unwrap())
 }
 
-fn pilot(table: &Table) -> Pilot<'_> {
-    Pilot { table, adapt: &reduced }
+fn run(protocol: Protocol, table: &Table) -> Results {
+    Study::new(&quick(protocol).unwrap()).run(table).unwrap().results
 }
 
-fn run(protocol: Protocol, table: &Table) -> Results {
-    Study::new(&reduced(protocol)).run(table).unwrap().results
+/// The protocol with these variants, but for those that name the paper's own predictors.
+fn with(protocol: &Protocol, variants: clinpred::Result<Vec<Variant>>) -> Protocol {
+    let mut variants = variants.unwrap();
+    variants.retain(|variant| !variant.name.starts_with(THE_PAPERS));
+    Protocol { variants, ..protocol.clone() }
 }
 
 /// Checks that the whole procedure neither fails to learn nor beats what the full cohort allows.
 fn assert_auc(results: &Results, range: std::ops::Range<f64>) {
-    let whole = results.variants.iter().find(|variant| variant.name == WHOLE_PROCEDURE).unwrap();
+    let whole = results.variant(WHOLE_PROCEDURE).unwrap();
     assert!(range.contains(&whole.primary.auc.estimate.unwrap()), "{:?}", whole.primary);
 }
 
@@ -48,7 +56,9 @@ fn assert_auc(results: &Results, range: std::ops::Range<f64>) {
 #[ignore = "needs ../shared"]
 fn lymphoma_on_liver_cancer() {
     let (plan, table) = real("hcc_survival", 205);
-    assert_auc(&run(lymphoma::protocol(plan, &pilot(&table)).unwrap(), &table), 0.55..0.85);
+    let main = lymphoma::protocol(plan);
+    let variants = lymphoma::variants(&main, &run(lymphoma::pilot(&main), &table));
+    assert_auc(&run(with(&main, variants), &table), 0.55..0.85);
 }
 
 #[test]
@@ -65,7 +75,9 @@ fn pneumonia_on_serious_illness_and_covid() {
         let (mut plan, table) = real(name, 1065);
         plan.derive
             .extend(formulas.iter().map(|(name, text)| Derivation::formula(name, text).unwrap()));
-        assert_auc(&run(pneumonia::protocol(plan, &pilot(&table)).unwrap(), &table), auc);
+        let mut main = pneumonia::protocol(plan);
+        main.votes.extend(pneumonia::votes_of_the_best(&run(pneumonia::pilot(&main), &table)));
+        assert_auc(&run(with(&main, pneumonia::variants(&main)), &table), auc);
     }
 }
 
@@ -89,8 +101,9 @@ fn neutropenia_on_readmissions() {
     let treated = ["A1Cresult", "insulin", "change", "diabetesMed"];
     plan.predictors =
         Some(measured.into_iter().chain(described).chain(treated).map(Into::into).collect());
-    let protocol = neutropenia::protocol(plan, &["number_inpatient"], &pilot(&table)).unwrap();
-    let results = run(protocol, &table);
+    let main = neutropenia::protocol(plan);
+    let narrowed = neutropenia::narrowed(&run(neutropenia::pilot(&main), &table));
+    let results = run(with(&main, neutropenia::variants(&main, &narrowed, &[])), &table);
     assert!(results.cohort.patients < results.cohort.rows * 4 / 5);
     assert_auc(&results, 0.45..0.7);
 }
@@ -104,7 +117,8 @@ fn stroke_on_blood_cultures_with_zero_counts() {
     let indices =
         BloodIndices { neutrophils, lymphocytes, monocytes, platelets, white_cells, indices: None };
     plan.derive.push(Derivation::BloodIndices(indices));
-    let results = run(stroke::protocol(plan), &table);
+    let main = stroke::protocol(plan);
+    let results = run(with(&main, stroke::variants(&main)), &table);
     assert!(
         results.cohort.notes.iter().any(|note| note.contains("NLR")),
         "{:?}",
@@ -116,13 +130,17 @@ fn stroke_on_blood_cultures_with_zero_counts() {
 #[test]
 #[ignore = "needs ../shared"]
 fn neuroblastoma_on_breast_cancer_and_wilms_tumour() {
+    let protocol = |plan, time: &str, later: i32| {
+        let mut main = neuroblastoma::protocol(CohortPlan { time: Some(time.into()), ..plan });
+        main.validation.temporal_from = Some(later.into());
+        main.steps[2].settings["selectors"][3]["variables"] = vec!["age"].into();
+        with(&main, neuroblastoma::variants(&main))
+    };
     let (plan, table) = real("wilms_nwtco", 3837);
-    let plan = CohortPlan { time: Some("study".into()), ..plan };
-    assert_auc(&run(neuroblastoma::protocol(plan, 4, &["age"], "instit"), &table), 0.65..0.76);
+    assert_auc(&run(protocol(plan, "study", 4), &table), 0.65..0.76);
 
     let (plan, table) = real("breast_rotterdam", 3837);
-    let plan = CohortPlan { time: Some("year".into()), ..plan };
-    let mut protocol = reduced(neuroblastoma::protocol(plan, 1990, &["age"], "nodes"));
+    let mut protocol = quick(protocol(plan, "year", 1990)).unwrap();
     protocol.validation.external = vec![External { name: "Germany".into(), ..External::default() }];
     let study =
         Study::new(&protocol).with_external("Germany", real("breast_gbsg", 686).1, Vec::new());

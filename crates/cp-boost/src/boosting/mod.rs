@@ -9,6 +9,7 @@ mod merge;
 mod model;
 mod ordered;
 mod path;
+mod peers;
 mod rounds;
 mod stopping;
 

@@ -2,6 +2,7 @@
 
 mod demo;
 mod marginal;
+mod target;
 mod units;
 mod variable;
 
@@ -24,7 +25,8 @@ const MOST_ROWS: usize = 10_000_000;
 ///
 /// Each variable transforms a standard normal score, and scores can be
 /// [correlated](Simulated::correlated), which makes a Gaussian copula. Counts of events, levels
-/// and missing values are exact; numbers vary as a sample does. Every identifier in the column
+/// and missing values are exact; numbers vary as a sample does. Further printed figures, such as a
+/// table by a second outcome, are met with [`Simulated::count`]. Every identifier in the column
 /// `patient` starts with `simulated`, so the data say what they are wherever they go.
 ///
 /// ```
@@ -103,7 +105,9 @@ impl Simulation {
         for variable in &self.variables {
             let seed = seed.child("variable", 0).child(variable.name(), 0);
             let score = variable.scores(&units, &scores, seed)?;
-            let column = variable.draw(&score, &units, &outcome, &Table::new(truth.clone())?)?;
+            let earlier = Table::new(truth.clone())?;
+            let column = variable.draw(&score, &units, &outcome, &earlier)?;
+            let column = variable.on_target(column, &units, &earlier, seed.child("targets", 0))?;
             shown.extend(variable.recorded(&column, seed.child("gaps", 0))?);
             scores.insert(variable.name(), score);
             truth.push(column);

@@ -6,7 +6,7 @@ use rand_distr::StandardNormal;
 use crate::{Error, Result, Seed, ascending};
 
 /// Which patient each row belongs to. A patient's rows are together.
-pub(super) struct Units {
+pub(crate) struct Units {
     patients: Vec<usize>,
     likeness: f64,
 }

@@ -103,6 +103,36 @@ fn episodes_share_their_patient_and_further_outcomes_have_their_counts() {
 }
 
 #[test]
+fn figures_of_parts_of_the_cohort_are_met_on_any_seed() {
+    let simulation = Simulation::new("y", 600, 150).episodes_of(300, 0.3).with([
+        Simulated::last_episode("last"),
+        Simulated::flag("male", 0.7, 0.7).per_patient().count("y", "male", 90),
+        Simulated::flag("line", 0.2, 0.2).count("y", "line", 70).count("last", "line", 41),
+        Simulated::normal("age", [40.0, 14.0], [40.0, 14.0]).mean_among("y", [46.0, 16.0]),
+        Simulated::skewed("stay", [9.0, 4.0], [9.0, 4.0])
+            .decimals(0)
+            .quartiles_among("y", [10.0, 7.0, 14.0]),
+        Simulated::formula("both", "last and line"),
+        Simulated::formula("men", "last and male"),
+    ]);
+    for seed in 0..20 {
+        let table = simulation.draw(Seed(seed)).unwrap();
+        let with = |name| group(&table, name, 1.0);
+        let total = |name| with(name).sum() + group(&table, name, 0.0).sum();
+        assert_eq!(["last", "men", "line", "both"].map(total), [300.0, 210.0, 120.0, 41.0]);
+        assert_eq!(["male", "line"].map(|name| with(name).sum()), [90.0, 70.0]);
+        let (mean, sd) = (with("age").mean().unwrap(), with("age").std(1.0));
+        assert!((mean - 46.0).abs() < 0.081 && (sd - 16.0).abs() < 0.081, "{mean}, {sd}");
+        let mut stays = with("stay").to_vec();
+        stays.sort_by(f64::total_cmp);
+        assert_eq!(
+            [37, 38, 74, 75, 111, 112].map(|i| stays[i]),
+            [7.0, 7.0, 10.0, 10.0, 14.0, 14.0]
+        );
+    }
+}
+
+#[test]
 fn the_demo_cohort_builds_and_says_that_it_is_simulated() {
     let table = Simulation::demo().draw(Seed(1)).unwrap();
     assert!(text(&table, "patient").split(',').all(|id| id.starts_with("simulated-")));
@@ -123,6 +153,9 @@ fn impossible_summaries_are_refused() {
         (Simulated::levels("x", &[]), "shares"),
         (Simulated::event("x", 11, "y"), "at most 10"),
         (normal().correlated("later", 0.5), "`later`"),
+        (Simulated::flag("x", 0.5, 0.5).count("y", "x", 4), "agree with each other"),
+        (normal().mean_among("later", [0.0, 1.0]), "`later`"),
+        (normal().mean_among("y", [f64::NAN, 1.0]), "finite"),
         (normal().within(1.0, 0.0), "bound"),
         (normal().missing(20.0), "at most 1"),
     ] {

@@ -26,6 +26,9 @@ pub struct Presentation {
     /// Figures from the cited study, to show beside ours.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub published: Vec<Published>,
+    /// The predictors that the cited study kept, to show beside ours.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub published_predictors: Vec<String>,
 }
 
 impl Presentation {
@@ -64,6 +67,8 @@ pub enum FigureFormat {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Published {
+    /// The name of our sensitivity analysis that it corresponds to, unless it is the main one.
+    pub variant: Option<String>,
     /// The name of our evaluation set that it corresponds to, such as `Hold-out`.
     pub set: String,
     /// The name of our model that it corresponds to.
@@ -72,4 +77,6 @@ pub struct Published {
     pub metric: Metric,
     /// Its value.
     pub value: f64,
+    /// Its 95% confidence interval.
+    pub interval: Option<[f64; 2]>,
 }

@@ -42,7 +42,12 @@ impl Procedure {
                 learner: method.learner.describe(),
                 steps: method.steps.iter().map(|step| step.describe()).collect(),
                 sampler: method.sampler.as_ref().map(|sampler| sampler.describe()),
-                search: method.search.describe(),
+                search: match method.search_folds {
+                    Some(folds) => {
+                        format!("{} over {folds} folds of its own", method.search.describe())
+                    }
+                    None => method.search.describe(),
+                },
                 metric: method.metric,
                 monotone: !method.monotone.is_empty(),
                 path_field: method.path_field().map(Into::into),

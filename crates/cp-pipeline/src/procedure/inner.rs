@@ -29,14 +29,16 @@ pub(super) struct Inner {
 }
 
 impl Inner {
+    /// The study's folds, or `count` of them.
     pub fn new(
         procedure: &Procedure,
         training: &Training,
+        count: Option<usize>,
         seed: Seed,
     ) -> Result<(Inner, Vec<InnerFold>)> {
         let tuning = &procedure.pipeline.tuning;
         let (known, strata) = (training.response().known()?, Strata::of(training));
-        let count = strata.feasible_folds(tuning.folds.unwrap_or(5));
+        let count = strata.feasible_folds(count.or(tuning.folds).unwrap_or(5));
         let folds = strata.repeated_folds(count, tuning.repeats.unwrap_or(1), seed)?;
 
         let (mut outcome, mut spans) = (Vec::new(), Vec::new());

@@ -19,6 +19,7 @@ pub(crate) struct Method {
     pub steps: Vec<Box<dyn AnyStep>>,
     pub sampler: Option<Box<dyn AnySampler>>,
     pub search: Search,
+    pub search_folds: Option<usize>,
     pub metric: Metric,
     pub correct_risks: bool,
     pub monitor: Monitor,
@@ -46,6 +47,7 @@ impl Method {
                 name: named.unwrap_or_else(|| capitalised(&learner.describe())),
                 sampler: sampler.map(|part| registry.sampler(part)).transpose()?,
                 search: candidate.search.or(pipeline.tuning.search).unwrap_or_default(),
+                search_folds: candidate.search_folds,
                 metric: if applies(metric, learner.output()) { metric } else { Metric::Auc },
                 correct_risks: pipeline.correct_risks,
                 monitor: Monitor::default(),
@@ -64,6 +66,9 @@ impl Method {
 
     /// Finds a mistyped range now, not minutes into the study.
     fn check_space(&self) -> Result<()> {
+        if let Some(folds) = self.search_folds {
+            cp_data::Error::check_range("search_folds", folds, 2..=10_000)?;
+        }
         let Some(space) = &self.candidate.space else {
             return Ok(Tuner::new(&self.search, &Space::new(), Seed(0)).map(drop)?);
         };

@@ -204,10 +204,19 @@ impl Procedure {
 
     /// Tunes each model on the inner folds, forms the votes, and chooses among them all.
     fn compare(&self, training: &Training, seed: Seed) -> Result<Comparison> {
-        let (inner, folds) = Inner::new(self, training, seed.child("inner", 0))?;
+        let (inner, folds) = Inner::new(self, training, None, seed.child("inner", 0))?;
         let tune = |method: &Method| {
-            method.tune(&inner, &folds, seed.child(&method.name, 0)).within(&method.name)
+            let seed = seed.child(&method.name, 0);
+            let Some(count) = method.search_folds else {
+                return method.tune(&inner, &folds, None, seed);
+            };
+            let (own, own_folds) = Inner::new(self, training, Some(count), seed.child("own", 0))?;
+            let Tuned { settings, trials, .. } = method.tune(&own, &own_folds, None, seed)?;
+            let mut tuned = method.tune(&inner, &folds, Some(settings), seed)?;
+            tuned.trials = trials;
+            Ok(tuned)
         };
+        let tune = |method: &Method| tune(method).within(&method.name);
         let mut tuned = self.methods.par_iter().map(tune).collect::<Result<Vec<Tuned>>>()?;
 
         let mut candidates = Vec::new();

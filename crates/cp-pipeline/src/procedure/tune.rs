@@ -1,9 +1,9 @@
 //! Finding one model's settings.
 
 use cp_core::internal::in_parallel;
-use cp_data::{Output, Path, PathPoint, Seed, Settings};
+use cp_data::{Output, Path, PathPoint, Range, Seed, Settings};
 use cp_metrics::{Metric, Recalibrated, calibration_intercept};
-use cp_tune::Tuner;
+use cp_tune::{Search, Tuner};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -47,7 +47,14 @@ pub(super) struct Tuned {
 }
 
 impl Method {
-    pub(super) fn tune(&self, inner: &Inner, folds: &[InnerFold], seed: Seed) -> Result<Tuned> {
+    /// Searches on these folds or, given the settings `found` by an earlier search, scores those.
+    pub(super) fn tune(
+        &self,
+        inner: &Inner,
+        folds: &[InnerFold],
+        found: Option<Settings>,
+        seed: Seed,
+    ) -> Result<Tuned> {
         let folds = in_parallel(folds.len(), |index| -> Result<_> {
             let prepared = self.prepare(&folds[index].analysis, seed.child("fold", index));
             let (preparation, samples) =
@@ -60,8 +67,14 @@ impl Method {
             self.learner.prepare(samples, x.view(), walks)
         })?;
 
-        let mut tuner =
-            Tuner::new(&self.search, &self.space(folds[0].0.size()), seed.child("search", 0))?;
+        let (mut space, mut search) = (self.space(folds[0].0.size()), self.search);
+        if let Some(found) = found {
+            for (field, range) in &mut space {
+                *range = Range::choice(found.get(field).cloned());
+            }
+            search = Search::Random { trials: 1 };
+        }
+        let mut tuner = Tuner::new(&search, &space, seed.child("search", 0))?;
         let (mut best, mut trials) = (None::<Tuned>, Vec::new());
         while let batch = tuner.ask()
             && !batch.is_empty()

@@ -27,6 +27,9 @@ pub struct Candidate {
     pub path: Option<bool>,
     /// How to search, in place of the study's way.
     pub search: Option<Search>,
+    /// The search runs on this many folds of its own. The study's folds then score only its best
+    /// settings, along the path.
+    pub search_folds: Option<usize>,
     /// The metric to tune on, in place of the study's.
     pub metric: Option<Metric>,
     /// Preparation for this model only, after the study's steps.

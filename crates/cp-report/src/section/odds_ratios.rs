@@ -2,9 +2,9 @@
 
 use cp_stats::{Estimate, Interval, OddsRatio, OddsRatioTable, Predictor};
 
-use super::cohort;
 use super::study::Study;
 use super::words::{listed, sentence};
+use super::{characteristics, cohort};
 use crate::document::{Blocks, Section, Style, Table};
 use crate::figure::{self, ForestRow, Series};
 use crate::number::{count, p_value, ratio};
@@ -36,6 +36,10 @@ pub(super) fn section(study: &Study) -> Section {
             let note =
                 "Lines are 95% confidence intervals; an arrow marks one that runs off the axis.";
             section.part(model.adjusted).figure(title, note, [forest(study, model)]);
+        }
+        if let Some(by_outcome) = &analysis.by_outcome {
+            let title = format!("{name}: characteristics by outcome");
+            characteristics::table(study, &mut section.supplement, &title, by_outcome);
         }
         if found.rows != study.cohort.rows {
             let flow = cohort::flow(study, found);

@@ -34,9 +34,7 @@ pub(super) fn section(study: &Study) -> Section {
         main_curves(study, text, set);
         net_benefit::table(text, set);
         further_tables(&mut section.supplement, set);
-        if position == 0 || set.kind != SetKind::Apparent {
-            further_figures(study, &mut section.supplement, set);
-        }
+        further_figures(study, &mut section.supplement, set);
     }
     section
 }

@@ -1,9 +1,10 @@
 //! Another study's figures beside ours.
 
-use cp_study::{Published, SetKind};
+use cp_study::{Evaluation, Published, SetKind};
 
 use super::study::Study;
 use super::tables::{INTERVALS, cell};
+use super::words::distinct;
 use crate::document::{Section, Style, Table};
 use crate::number::ABSENT;
 
@@ -14,6 +15,21 @@ pub(super) fn section(study: &Study) -> Section {
     if let Some(citation) = &shown.citation {
         section.main.paragraph(format!("This study follows: {citation}"));
     }
+    let caution = match shown.simulated {
+        true => "Our cohort is simulated, so agreement is no evidence for the published figures. ",
+        false => "",
+    };
+    let note = format!("{caution}{INTERVALS}");
+    section.main.table("Published figures beside ours", note, figures(study));
+    section.main.table("Published predictors beside ours", caution.trim(), predictors(study));
+    if !shown.assumptions.is_empty() {
+        section.main.heading("Assumptions");
+        section.main.list(shown.assumptions.clone());
+    }
+    section
+}
+
+fn figures(study: &Study) -> Table {
     // A replication follows the paper's validation, and may leave this one to a variant.
     let varied = study.variants.iter().flat_map(|variant| &variant.evaluations);
     let mut sets = study.evaluations.iter().chain(varied);
@@ -27,29 +43,41 @@ pub(super) fn section(study: &Study) -> Section {
         "This study, nested cross-validation",
     ];
     let mut table = Table::new(header).with_word_columns(3);
-    for Published { set, model, metric, value } in &shown.published {
-        // A sensitivity analysis is named in place of a set.
-        let variant = study.variants.iter().filter(|variant| variant.name == *set);
-        let ours = study.evaluations.iter().find(|ours| ours.name == *set);
-        let ours = ours.or(variant.flat_map(|variant| &variant.evaluations).next());
-        let beside = nested.filter(|nested| {
-            nested.name != *set && study.evaluations.iter().any(|e| e.name == *set)
-        });
-        let [ours, beside] = [ours, beside].map(|set| {
-            Some(cell(set?.all.models.iter().find(|ours| ours.name == *model)?, *metric))
-        });
-        let published = value.to_string().replace('-', "\u{2212}");
-        let cells =
-            [model.clone(), metric.label().into(), published, ours.unwrap_or(ABSENT.into())];
-        table.row(Style::Plain, set, cells.into_iter().chain(beside));
+    for figure in &study.protocol.report.published {
+        let Published { variant, set, model, metric, .. } = figure;
+        let ours = |set: Option<&Evaluation>| Some(cell(set?.all.model(model)?, *metric));
+        let found = study.evaluation(variant.as_deref(), set);
+        let beside = nested.filter(|nested| nested.name != *set && variant.is_none());
+        let beside = ours(found.and(beside));
+        // A sensitivity analysis may be named in place of a set, and then stands for its first.
+        let found = found.or_else(|| study.variant(set)?.evaluations.first());
+        let cells = [
+            model.clone(),
+            metric.label().into(),
+            as_printed(figure),
+            ours(found).unwrap_or(ABSENT.into()),
+        ];
+        let name = variant.as_ref().map_or(set.clone(), |variant| format!("{variant}: {set}"));
+        table.row(Style::Plain, &name, cells.into_iter().chain(beside));
     }
-    let simulated =
-        "Our cohort is simulated, so agreement is no evidence for the published figures. ";
-    let note = format!("{}{INTERVALS}", if shown.simulated { simulated } else { "" });
-    section.main.table("Published figures beside ours", note, table.without_blank_columns());
-    if !shown.assumptions.is_empty() {
-        section.main.heading("Assumptions");
-        section.main.list(shown.assumptions.clone());
+    table.without_blank_columns()
+}
+
+fn as_printed(Published { value, interval, .. }: &Published) -> String {
+    let limits = interval.map(|[lower, upper]| format!(" ({lower} to {upper})"));
+    format!("{value}{}", limits.unwrap_or_default()).replace('-', "\u{2212}")
+}
+
+fn predictors(study: &Study) -> Table {
+    let mut table = Table::new(["Predictor", "Published", "This study"]).with_word_columns(3);
+    let theirs = &study.protocol.report.published_predictors;
+    let Some(development) = study.development.as_ref().filter(|_| !theirs.is_empty()) else {
+        return table;
+    };
+    for name in distinct(theirs.iter().chain(&development.predictors)) {
+        let kept = |names: &Vec<String>| if names.contains(name) { "Kept" } else { "Not kept" };
+        let cells = [theirs, &development.predictors].map(|names| kept(names).into());
+        table.row(Style::Plain, study.label(name), cells);
     }
-    section
+    table
 }

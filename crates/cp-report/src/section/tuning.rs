@@ -104,7 +104,8 @@ pub(super) fn paths(study: &Study, development: &Development) -> Vec<Figure> {
             model.trials.iter().filter(|trial| trial.path.len() > 1).collect();
         let others = |trial: &Trial| trial.settings.keys().filter(|name| *name != along).count();
         let chosen = |trial: &Trial| {
-            trial.settings.iter().all(|(name, v)| model.settings.get(name) == Some(v))
+            let mut others = trial.settings.iter().filter(|(name, _)| *name != along);
+            others.all(|(name, value)| model.settings.get(name) == Some(value))
         };
         let told_apart =
             trials.len() <= MOST_NAMED && trials.iter().all(|t| (1..=2).contains(&others(t)));

@@ -28,11 +28,11 @@ tuning = { folds = 2, search = { method = "random", trials = 4 } }
 explain = { rows = 40 }
 models = [
     { name = "=2+2", learner = "elastic_net" },
-    { name = "<b>Tree</b>", learner = "cart" },
+    { name = "<b>Tree</b>", learner = "cart", search_folds = 3 },
 ]
 votes = [{ name = "Model", kind = "soft", members = ["=2+2", "<b>Tree</b>"] }]
 variants = [{ name = "<i>Fewer</i>", exclude = ["=1+1"] }]
-odds_ratios = [{ name = "@Odds" }]
+odds_ratios = [{ name = "@Odds", cohort = { outcome = "died", predictors = ["stage", "gaps"] } }]
 
 [[steps]]
 kind = "select"
@@ -58,7 +58,12 @@ scores = ["score"]
 simulated = true
 citation = "A <paper>"
 assumptions = ["<script>"]
-published = [{ set = "Hold-out", model = "=2+2", metric = "auc", value = 0.987 }]
+published_predictors = ["site"]
+published = [
+    { set = "Hold-out", model = "=2+2", metric = "auc", value = 0.987 },
+    { variant = "<i>Fewer</i>", set = "Hold-out", model = "Model", metric = "auc", value = 0.6, interval = [0.5, 0.7] },
+    { set = "<i>Fewer</i>", model = "Model", metric = "auc", value = 0.4 },
+]
 "#;
 
 fn cohort() -> Table {

@@ -66,7 +66,23 @@ fn tables_hold_the_results_own_numbers() {
     let headline = table("headline-performance-on").lines().nth(1).unwrap();
     assert_eq!(headline.split(',').nth(3).unwrap(), interval(DEVELOPED.primary.auc, 3));
     let ours = DEVELOPED.evaluations[1].all.models[0].metric(cp_metrics::Metric::Auc);
-    assert!(table("published").contains(&format!("AUC,0.987,{}", interval(ours, 3))));
+    assert!(table("published-figures").contains(&format!("AUC,0.987,{}", interval(ours, 3))));
+    for (set, printed) in [(1, "0.6 (0.5 to 0.7)"), (0, "0.4")] {
+        let ours = &DEVELOPED.variants[0].evaluations[set].all.models[2];
+        let ours = interval(ours.metric(cp_metrics::Metric::Auc), 3);
+        assert!(table("published-figures").contains(&format!("AUC,{printed},{ours}")));
+    }
+    assert!(table("published-predictors").contains("site,Kept,Not kept"));
+    assert!(table("odds-characteristics").contains("gaps"));
+}
+
+#[test]
+fn a_random_split_is_described_without_tests_and_shown_on_both_sides() {
+    let by_set = DEVELOPED.description.by_set.as_ref().unwrap();
+    assert!(by_set.variables.iter().all(|row| row.test.is_none() && !row.smd.is_empty()));
+    for figure in ["Training: radar chart", "Training: confusion matrices"] {
+        assert!(REPORT.page().contains(figure), "{figure}");
+    }
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Everything that a study will do, as one value.
 
+mod changed;
 mod check;
 mod defaults;
 mod file;

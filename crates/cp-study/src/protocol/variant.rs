@@ -120,17 +120,21 @@ fn merge(target: &mut Value, patch: &Value) -> Result<()> {
     }
 }
 
+/// What a key calls an entry of a list.
+pub(super) fn entry_name(entry: &Value) -> Option<&str> {
+    entry.get("name").or(entry.get("kind"))?.as_str()
+}
+
 /// A table's value for `key`, or the entry of a list that has this name or kind.
 fn child<'a>(parent: &'a mut Value, key: &str) -> Result<&'a mut Value> {
-    fn name(entry: &Value) -> Option<&str> {
-        entry.get("name").or(entry.get("kind"))?.as_str()
-    }
     match parent {
         Value::Object(fields) => Ok(fields.entry(key).or_insert(Value::Null)),
-        Value::Array(entries) => match entries.iter().position(|entry| name(entry) == Some(key)) {
-            Some(position) => Ok(&mut entries[position]),
-            None => Err(Error::unknown("entry", key, entries.iter().filter_map(name))),
-        },
+        Value::Array(entries) => {
+            match entries.iter().position(|entry| entry_name(entry) == Some(key)) {
+                Some(position) => Ok(&mut entries[position]),
+                None => Err(Error::unknown("entry", key, entries.iter().filter_map(entry_name))),
+            }
+        }
         _ => Err(Error::unknown("key", key, [])),
     }
 }

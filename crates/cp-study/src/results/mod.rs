@@ -8,7 +8,7 @@ mod warning;
 use cp_data::{Built, Cohort, FlowStep};
 use cp_metrics::Metric;
 use cp_resample::Strata;
-use cp_stats::{OddsRatioTable, Test};
+use cp_stats::{Characteristics, OddsRatioTable, Test};
 pub use description::{Description, RequiredSize, Unseen};
 pub use methods::Methods;
 pub use regression::PrintedRegression;
@@ -69,6 +69,20 @@ pub struct Results {
 
 impl Results {
     pub(crate) const FORMAT: u32 = 1;
+
+    /// The sensitivity analysis with this name.
+    pub fn variant(&self, name: &str) -> Option<&VariantResults> {
+        self.variants.iter().find(|variant| variant.name == name)
+    }
+
+    /// The set with this name, in a sensitivity analysis or else in the main one.
+    pub fn evaluation(&self, variant: Option<&str>, set: &str) -> Option<&Evaluation> {
+        let sets = match variant {
+            Some(name) => &self.variant(name)?.evaluations,
+            None => &self.evaluations,
+        };
+        sets.iter().find(|evaluation| evaluation.name == set)
+    }
 }
 
 /// Who was studied.
@@ -194,6 +208,8 @@ pub struct OddsRatioAnalysis {
     pub name: String,
     /// Its patients.
     pub cohort: CohortSummary,
+    /// Their variables by outcome, if they are not the study's own cohort.
+    pub by_outcome: Option<Characteristics>,
     /// A sentence for each step.
     pub steps: Vec<String>,
     /// Each variable on its own.

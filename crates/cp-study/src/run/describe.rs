@@ -9,7 +9,7 @@ use cp_stats::{Characteristics, Correlation, variance_inflation};
 use super::Study;
 use super::analysis::Analysis;
 use super::sets::{DEVELOPMENT, Sets};
-use crate::{Description, RequiredSize, Result, Validation};
+use crate::{Description, RequiredSize, Result, SetKind, Validation};
 
 /// The most predictors whose correlations and collinearity are worth showing.
 const MOST_CORRELATED: usize = 40;
@@ -20,10 +20,7 @@ impl Study<'_> {
         Ok(Description {
             reading: self.notes.clone(),
             audit: findings(cohort, &self.protocol.validation)?,
-            by_outcome: characterise(cohort.predictors(), |table| {
-                let table_one = &self.protocol.table_one;
-                table_one.publishable_by_outcome(table, cohort.outcome(), cohort.patients())
-            })?,
+            by_outcome: self.by_outcome(cohort)?,
             by_set: None,
             correlations: None,
             collinearity: None,
@@ -31,6 +28,14 @@ impl Study<'_> {
             validation_size: None,
             unseen: Vec::new(),
             overlap: None,
+        })
+    }
+
+    /// Table 1.
+    pub(super) fn by_outcome(&self, cohort: &Cohort) -> Result<Characteristics> {
+        characterise(cohort.predictors(), |table| {
+            let table_one = &self.protocol.table_one;
+            table_one.publishable_by_outcome(table, cohort.outcome(), cohort.patients())
         })
     }
 
@@ -94,8 +99,11 @@ impl Study<'_> {
             let first = patients.iter().max().map_or(0, |last| last + 1);
             patients.extend(rows.patients().iter().map(|patient| first + patient));
         }
+        // Sets that were split at random differ by chance alone, so there is nothing to test.
+        let mut table_one = self.protocol.table_one;
+        table_one.tests &= sets.held.iter().any(|(_, kind, _)| *kind != SetKind::Holdout);
         characterise(&Table::new(columns)?, |table| {
-            self.protocol.table_one.publishable_by_group(table, &groups, &patients)
+            table_one.publishable_by_group(table, &groups, &patients)
         })
     }
 }

@@ -29,6 +29,11 @@ impl Study<'_> {
         Ok(OddsRatioAnalysis {
             name: plan.name.clone(),
             cohort: CohortSummary::new(&built, &cohort.outcome, Vec::new()),
+            by_outcome: plan
+                .cohort
+                .is_some()
+                .then(|| self.by_outcome(&built.cohort))
+                .transpose()?,
             steps,
             univariable: plan.method.univariable(all, outcome)?,
             multivariable: base_method

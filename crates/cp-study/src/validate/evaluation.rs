@@ -62,6 +62,11 @@ impl Subset {
     pub fn headline(&self) -> &Performance {
         &self.models[self.headline]
     }
+
+    /// The performance of the model with this name.
+    pub fn model(&self, name: &str) -> Option<&Performance> {
+        self.models.iter().find(|model| model.name == name)
+    }
 }
 
 /// One model's performance.

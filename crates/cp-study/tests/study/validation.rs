@@ -318,3 +318,21 @@ fn a_cancelled_study_starts_no_further_fit() {
     assert!(matches!(study.run(&cohort(200)), Err(cp_study::Error::Cancelled)));
     assert_eq!(later_stages.into_inner(), 0);
 }
+
+#[test]
+fn a_search_on_its_own_folds_is_confirmed_on_those_of_the_study() {
+    let candidate = |lines: &str| {
+        let model = "validation = { folds = 0, holdout = 0.3 }\n[[models]]\nname = 'B'\n\
+            learner = 'boost'\npath = true\nsearch = { method = 'grid', points = 2 }\n";
+        let results = run(&quick(&format!("{model}{lines}")), &cohort(300)).results;
+        results.development.unwrap().candidates.remove(0)
+    };
+    let grid = "settings.trees = 30\nspace.l2 = [1, 10, 100]";
+    let searched = candidate(&format!("search_folds = 2\n{grid}"));
+    assert_eq!(searched.trials.len(), 3);
+    assert_ne!(searched.trials, candidate(grid).trials);
+    let best = searched.trials.iter().min_by(|a, b| a.score.partial_cmp(&b.score).unwrap());
+    let l2 = &best.unwrap().settings["l2"];
+    let confirmed = candidate(&format!("settings.trees = 30\nspace.l2 = [{l2}]"));
+    assert_eq!((searched.settings, searched.threshold), (confirmed.settings, confirmed.threshold));
+}
