@@ -1,7 +1,7 @@
 //! Tables as Python hands them over: a matrix in which labels are codes, and what its columns are.
 
 use clinpred::Result;
-use clinpred::data::{Categories, Column, Error, Feature, Table, Values};
+use clinpred::data::{Column, Error, Feature, Table, Values};
 use numpy::ndarray::{Array2, ArrayView1, ArrayView2};
 use numpy::{PyArray2, PyReadonlyArray2};
 use pyo3::prelude::*;
@@ -26,12 +26,8 @@ impl Frame<'_> {
 
 pub fn table(x: ArrayView2<f64>, headings: &[Heading]) -> Result<Table> {
     Error::check_length("columns", headings.len(), x.ncols())?;
-    let column = |((name, levels), cells): (&Heading, ArrayView1<f64>)| match levels {
-        None => Column::numeric(name, cells.to_vec()),
-        Some(levels) => {
-            let codes = cells.iter().map(|&code| (code >= 0.0).then_some(code as usize));
-            Column::new(name, Values::Categorical(Categories::new(levels.clone(), codes)))
-        }
+    let column = |((name, levels), cells): (&Heading, ArrayView1<f64>)| {
+        Column::decoded(name, cells.iter().copied(), levels.as_deref())
     };
     Ok(Table::new(headings.iter().zip(x.columns()).map(column).collect())?)
 }

@@ -14,8 +14,8 @@ mod structure;
 pub use check::{check_rows, check_width};
 pub use error::{Error, Result};
 pub use learn::{
-    Capabilities, Cause, Direction, Feature, FollowUp, Learner, Model, Monitor, Outcome, Output, Path,
-    PathPoint, Prepared, Range, Refit, Samples, Settings, Size, Space, with_settings,
+    Capabilities, Cause, Direction, Feature, FollowUp, Learner, Model, Monitor, Outcome, Output,
+    Path, PathPoint, Prepared, Range, Refit, Samples, Settings, Size, Space, with_settings,
 };
 pub use neighbours::{Neighbour, Neighbours, Query};
 pub use odds::{logit, sigmoid};

@@ -117,19 +117,6 @@ impl Encoder {
         Encoder { columns: table.columns().iter().map(encode).collect() }
     }
 
-    /// For each column of the matrix, the label of each of its codes; none if it holds numbers.
-    pub fn labels(&self) -> Vec<Vec<String>> {
-        let labels = |encoded: &Encoded| match &encoded.coding {
-            Coding::Number { .. } => vec![Vec::new()],
-            Coding::Indicators(levels) => vec![Vec::new(); levels.indicated().len()],
-            Coding::Codes(levels) => {
-                let labels = levels.kept.iter().cloned().chain([OTHER.into()]);
-                vec![labels.take(levels.count()).collect()]
-            }
-        };
-        self.columns.iter().flat_map(labels).collect()
-    }
-
     /// What each column of the matrix is.
     pub fn features(&self) -> Vec<Feature> {
         let mut features = Vec::new();
@@ -181,8 +168,8 @@ impl Encoder {
 
     /// For each column of the matrix that holds all of a category, as codes or as one 0/1 column,
     /// the label of each code. Other columns have none.
-    pub fn levels(&self) -> Vec<Vec<String>> {
-        self.columns.iter().flat_map(Encoded::levels).collect()
+    pub fn labels(&self) -> Vec<Vec<String>> {
+        self.columns.iter().flat_map(Encoded::labels).collect()
     }
 
     /// The column of the matrix that holds a predictor, and the direction in it that stands for the
@@ -191,7 +178,7 @@ impl Encoder {
         let Some(at) = self.columns.iter().position(|encoded| encoded.name == name) else {
             return Ok(None);
         };
-        let column = self.columns[..at].iter().map(|encoded| encoded.levels().len()).sum();
+        let column = self.columns[..at].iter().map(|encoded| encoded.labels().len()).sum();
         let (Coding::Codes(levels) | Coding::Indicators(levels)) = &self.columns[at].coding else {
             return Ok(Some((column, declared)));
         };
@@ -241,6 +228,15 @@ impl Encoded {
         };
         Encoded { name: name.into(), variable: name.into(), coding }
     }
+
+    /// Its part of [`Encoder::labels`].
+    fn labels(&self) -> Vec<Vec<String>> {
+        match &self.coding {
+            Coding::Number { .. } => vec![Vec::new()],
+            Coding::Indicators(levels) if levels.count() != 2 => vec![Vec::new(); levels.count()],
+            Coding::Codes(levels) | Coding::Indicators(levels) => vec![levels.labels()],
+        }
+    }
 }
 
 fn standardising(numbers: &[f64]) -> Coding {
@@ -250,17 +246,6 @@ fn standardising(numbers: &[f64]) -> Coding {
     let spread = (present().map(|x| (x - centre).powi(2)).sum::<f64>() / count).sqrt();
     // Rounding leaves a constant column a tiny spread, which must not be blown up.
     Coding::Number { centre, scale: if spread > 1e-12 * centre.abs() { spread } else { 1.0 } }
-}
-
-impl Encoded {
-    /// Its part of [`Encoder::levels`].
-    fn levels(&self) -> Vec<Vec<String>> {
-        match &self.coding {
-            Coding::Number { .. } => vec![Vec::new()],
-            Coding::Indicators(levels) if levels.count() != 2 => vec![Vec::new(); levels.count()],
-            Coding::Codes(levels) | Coding::Indicators(levels) => vec![levels.labels()],
-        }
-    }
 }
 
 impl Levels {

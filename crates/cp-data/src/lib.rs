@@ -28,10 +28,10 @@ use cp_core::internal::{
     ascending, descending, did_you_mean, kernels, pick, sort_key, spread, vectorised,
 };
 pub use cp_core::{
-    Capabilities, Cause, Contribution, Direction, Error, Feature, FollowUp, Learner, Model, Monitor,
-    Neighbour, Neighbours, Outcome, Output, Path, PathPoint, Prepared, Query, Range, Refit, Result,
-    Samples, Scale, Seed, Settings, Size, Space, Structure, check_rows, check_width, logit,
-    sigmoid, with_settings,
+    Capabilities, Cause, Contribution, Direction, Error, Feature, FollowUp, Learner, Model,
+    Monitor, Neighbour, Neighbours, Outcome, Output, Path, PathPoint, Prepared, Query, Range,
+    Refit, Result, Samples, Scale, Seed, Settings, Size, Space, Structure, check_rows, check_width,
+    logit, sigmoid, with_settings,
 };
 pub use derive::{Bands, BloodIndex, BloodIndices, Derivation, Merge, MissingCodes, Recipe};
 pub use encode::Encoder;

@@ -16,11 +16,11 @@ pub use cp_metrics::{Metric, Sampling};
 pub use cross::CrossValidation;
 pub use error::{Error, Result};
 pub use explain::{Cells, Explain, Explanation};
-pub use fitted::{Band, ObservedTotals, ScoreCard, ScoredVariable};
 pub use model::{
     FigureFormat, Label, ModelCard, ModelExplainer, Presentation, Primary, Published, SavedModel,
     SetKind, Update,
 };
+pub use printed::{Band, ObservedTotals, ScoreCard, ScoredVariable};
 pub use procedure::{CandidateSummary, Development, FoldMean, ModelMethod, PathScore, Trial};
 pub use progress::Progress;
 pub use registry::{Part, Registry};

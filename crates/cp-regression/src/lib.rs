@@ -1,6 +1,5 @@
 #![doc = include_str!("../README.md")]
 
-mod clusters;
 mod error;
 mod fit;
 mod formula;

@@ -29,7 +29,7 @@ pub use hypothesis::{
     Effect, Method, RankMethod, Test, Variances, anova, chi_square, fisher_exact,
     fisher_odds_ratio, kruskal_wallis, mann_whitney, shapiro_wilk, t_test,
 };
-pub use logistic::{Logistic, LogisticFit};
+pub use logistic::{Clusters, Logistic, LogisticFit};
 pub use pooling::{Pooled, Pooling};
 pub use sample_size::{
     Anticipated, BenefitTarget, MinimumSampleSize, MinimumValidationSize, RiskDistribution,

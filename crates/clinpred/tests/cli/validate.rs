@@ -4,7 +4,9 @@ use clinpred::data::Column;
 use clinpred::metrics::auc;
 use testkit::assert_close;
 
-use crate::scene::{EVENTS, LOGISTIC, ROWS, Scene, assert_fixed_keys, assert_holds, cohort, estimate, numbers};
+use crate::scene::{
+    EVENTS, LOGISTIC, ROWS, Scene, assert_fixed_keys, assert_holds, cohort, estimate, numbers,
+};
 
 #[test]
 fn a_model_and_a_column_of_its_risks_are_judged_alike() {
@@ -75,7 +77,8 @@ fn a_column_of_risks_is_recalibrated_to_a_population_and_given_a_marker() {
     let stated = "validate scored.csv --outcome died --prevalence 7% --thresholds 2%,0.1";
     let summary = scene.succeeds(&format!("{stated} --risk p --update slope --add côté --out new"));
     assert_holds(&summary, &["prevalence of 7%", "Recalibrated", "Adding côté"]);
-    let tables = ["Validation: net benefit", "before and after recalibration", "added value of each"];
+    let tables =
+        ["Validation: net benefit", "before and after recalibration", "added value of each"];
     assert_holds(&scene.text("new/report.html"), &tables);
     assert_holds(&scene.text("new/model.json"), &["7% have the event"]);
 

@@ -18,5 +18,12 @@ pub fn in_parallel<T: Send, E: Send>(
 #[doc(hidden)]
 #[macro_export]
 macro_rules! vectorised {
-    ($($kernel:tt)*) => { $crate::internal::Arch::new().dispatch(#[inline(always)] $($kernel)*) };
+    ($($kernel:tt)*) => { $crate::internal::dispatch(#[inline(always)] $($kernel)*) };
+}
+
+/// The body of [`vectorised!`]. Its bound makes the closure an `FnOnce`: any other kind is called
+/// through a shim, which is not inlined and so is compiled without the vectors.
+#[inline(always)]
+pub fn dispatch<T>(kernel: impl FnOnce() -> T) -> T {
+    pulp::Arch::new().dispatch(kernel)
 }

@@ -8,7 +8,6 @@ mod text;
 
 pub use crate::vectorised;
 pub use counts::{platt_smoothing, vote};
-pub use cpu::in_parallel;
+pub use cpu::{dispatch, in_parallel};
 pub use indices::{ascending, descending, from_sort_key, pick, sort_key, spread};
-pub use pulp::Arch;
 pub use text::{EXACT_DIGITS, counted, did_you_mean, excerpt, plain_number};

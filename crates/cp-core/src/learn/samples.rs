@@ -66,7 +66,17 @@ impl<'a> Samples<'a> {
             |j| Feature { name: format!("x{j}"), variable: format!("x{j}"), levels: None };
         let features = (0..x.ncols()).map(feature).collect();
         let (labels, weights, patients, stopping, monitor, directions) = Default::default();
-        Ok(Samples { x, response, features, labels, weights, patients, stopping, monitor, directions })
+        Ok(Samples {
+            x,
+            response,
+            features,
+            labels,
+            weights,
+            patients,
+            stopping,
+            monitor,
+            directions,
+        })
     }
 
     /// Names the columns and says which hold category codes.
@@ -82,7 +92,7 @@ impl<'a> Samples<'a> {
         Ok(self)
     }
 
-    /// Gives each column of codes the label of each code, and every other column none.
+    /// Gives each column that holds a category the label of each code, and every other column none.
     pub fn with_labels(self, labels: Vec<Vec<String>>) -> Result<Self> {
         Error::check_length("lists of labels", self.x.ncols(), labels.len())?;
         Ok(Samples { labels, ..self })

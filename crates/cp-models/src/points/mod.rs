@@ -18,6 +18,7 @@ use cp_core::{
 };
 use ndarray::ArrayView2;
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 
 use crate::input::setting;
 use conditions::Binned;
@@ -36,35 +37,28 @@ use search::Search;
 ///
 /// A missing value scores as the column's median, or its commonest level, does. A
 /// [declared direction](Samples::with_direction) is obeyed.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, SmartDefault, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct PointsScore {
     /// The most conditions, up to 16. Two cut-offs of one variable count as two. Default 10.
+    #[default(10)]
     pub conditions: usize,
     /// The most variables. Default 6.
+    #[default(6)]
     pub variables: usize,
     /// The most points for one condition, up to 100. Default 5.
+    #[default(5)]
     pub max_points: usize,
     /// The most cut-offs that a column offers, up to 254. Default 20.
+    #[default(20)]
     pub max_cuts: usize,
     /// The ridge penalty: half of this times each condition's squared log odds ratio is taken from
     /// the log-likelihood. Default 1.
+    #[default(1.0)]
     pub penalty: f64,
     /// How many sets of conditions the search keeps at each size. Default 10.
+    #[default(10)]
     pub beam: usize,
-}
-
-impl Default for PointsScore {
-    fn default() -> Self {
-        PointsScore {
-            conditions: 10,
-            variables: 6,
-            max_points: 5,
-            max_cuts: 20,
-            penalty: 1.0,
-            beam: 10,
-        }
-    }
 }
 
 impl PointsScore {

@@ -71,21 +71,17 @@ impl<'a> Design<'a> {
 
     pub fn at(&self, coefficients: Vec<f64>) -> Regression {
         let (mut risks, mut losses) = (vec![0.0; self.cells.len()], vec![0.0; self.cells.len()]);
-        vectorised(
-            #[inline(always)]
-            || {
-                for (column, &coefficient) in self.columns.iter().zip(&coefficients) {
-                    add_scaled(&mut risks, coefficient, column);
-                }
-                for ((risk, loss), cell) in risks.iter_mut().zip(&mut losses).zip(self.cells) {
-                    // The odds of the less likely outcome are at most 1, so nothing overflows.
-                    let (log_odds, odds) = (*risk, decay(risk.abs()));
-                    *loss =
-                        cell.weight * (log_odds.max(0.0) + ln_1p(odds)) - cell.events * log_odds;
-                    *risk = if log_odds < 0.0 { odds } else { 1.0 } / (1.0 + odds);
-                }
-            },
-        );
+        vectorised!(|| {
+            for (column, &coefficient) in self.columns.iter().zip(&coefficients) {
+                add_scaled(&mut risks, coefficient, column);
+            }
+            for ((risk, loss), cell) in risks.iter_mut().zip(&mut losses).zip(self.cells) {
+                // The odds of the less likely outcome are at most 1, so nothing overflows.
+                let (log_odds, odds) = (*risk, decay(risk.abs()));
+                *loss = cell.weight * (log_odds.max(0.0) + ln_1p(odds)) - cell.events * log_odds;
+                *risk = if log_odds < 0.0 { odds } else { 1.0 } / (1.0 + odds);
+            }
+        });
         let slopes = &coefficients[1..];
         let loss = losses.iter().sum::<f64>() + self.penalty * dot(slopes, slopes) / 2.0;
         Regression { coefficients, loss, risks }
@@ -106,21 +102,17 @@ impl<'a> Design<'a> {
         let variance = |(cell, risk): (&Cell, &f64)| cell.weight * risk * (1.0 - risk);
         let variances: Vec<f64> = self.cells.iter().zip(&at.risks).map(variance).collect();
         let mut weighted = variances.clone();
-        vectorised(
-            #[inline(always)]
-            || {
-                for (i, column) in self.columns.iter().enumerate() {
-                    for ((product, x), variance) in weighted.iter_mut().zip(column).zip(&variances)
-                    {
-                        *product = x * variance;
-                    }
-                    for j in 0..=i {
-                        information[[i, j]] = dot(&weighted, &self.columns[j]);
-                        information[[j, i]] = information[[i, j]];
-                    }
+        vectorised!(|| {
+            for (i, column) in self.columns.iter().enumerate() {
+                for ((product, x), variance) in weighted.iter_mut().zip(column).zip(&variances) {
+                    *product = x * variance;
                 }
-            },
-        );
+                for j in 0..=i {
+                    information[[i, j]] = dot(&weighted, &self.columns[j]);
+                    information[[j, i]] = information[[i, j]];
+                }
+            }
+        });
         information.diag_mut().iter_mut().skip(1).for_each(|own| *own += self.penalty);
         information
     }

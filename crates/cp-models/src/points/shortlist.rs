@@ -42,26 +42,23 @@ impl<'a> ScoreTest<'a> {
         free: impl Fn(u8) -> bool,
     ) -> Option<(f64, u8)> {
         let (cells, mut best) = (self.risks.len(), None);
-        vectorised(
-            #[inline(always)]
-            || {
-                for &(bin, events) in &column.offered {
-                    let weights = &meeting[usize::from(bin) * cells..][..cells];
-                    let excess = events - dot(weights, self.risks);
-                    let mut variance = dot(weights, &self.variances) + self.penalty;
-                    for predictor in &self.explaining {
-                        variance -= dot(weights, predictor).powi(2);
-                    }
-                    let statistic = excess * excess / variance;
-                    if statistic > best.map_or(0.0, |(most, _)| most)
-                        && column.direction.is_none_or(|direction| direction.allows(excess))
-                        && free(bin)
-                    {
-                        best = Some((statistic, bin));
-                    }
+        vectorised!(|| {
+            for &(bin, events) in &column.offered {
+                let weights = &meeting[usize::from(bin) * cells..][..cells];
+                let excess = events - dot(weights, self.risks);
+                let mut variance = dot(weights, &self.variances) + self.penalty;
+                for predictor in &self.explaining {
+                    variance -= dot(weights, predictor).powi(2);
                 }
-            },
-        );
+                let statistic = excess * excess / variance;
+                if statistic > best.map_or(0.0, |(most, _)| most)
+                    && column.direction.is_none_or(|direction| direction.allows(excess))
+                    && free(bin)
+                {
+                    best = Some((statistic, bin));
+                }
+            }
+        });
         best
     }
 }

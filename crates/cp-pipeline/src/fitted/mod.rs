@@ -3,7 +3,6 @@
 mod masks;
 mod predictor;
 mod preparation;
-mod score_card;
 
 use cp_data::{Role, Selected, Table};
 use cp_metrics::Recalibrated;
@@ -12,7 +11,6 @@ pub(crate) use predictor::Combination;
 pub use predictor::Predictor;
 pub(crate) use preparation::Preparation;
 pub use preparation::Stepped;
-pub use score_card::{Band, ObservedTotals, ScoreCard, ScoredVariable};
 use serde::{Deserialize, Serialize};
 
 use crate::registry::{AnyFittedStep, Fitted, FittedModel, Stored};

@@ -1,6 +1,7 @@
-//! Printing a fitted candidate that is a regression, from the structure that its model states.
+//! Printing a fitted candidate that is a regression or a points score, from the structure that its model states.
 
 mod equation;
+mod score_card;
 
 use cp_core::equation::Equation;
 use cp_core::internal::spread;
@@ -9,6 +10,7 @@ use cp_metrics::Recalibrated;
 use cp_regression::{Effects, LinearPredictor, PrintedModel, Source};
 use equation::Rewritten;
 use ndarray::Array2;
+pub use score_card::{Band, ObservedTotals, ScoreCard, ScoredVariable};
 
 use crate::Result;
 use crate::fitted::{Member, Predictor};

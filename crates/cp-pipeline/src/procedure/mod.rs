@@ -160,10 +160,11 @@ impl Procedure {
     /// Runs the whole procedure on these rows.
     pub fn fit(&self, training: &Training, refit: Refit, seed: Seed) -> Result<Fit> {
         self.pipeline.monotone.check_names(training.predictors())?;
-        let Comparison { chosen, candidates, tuned, inner } = match self.without_choices(training, refit) {
-            Some(settled) => settled,
-            None => self.compare(training, seed)?,
-        };
+        let Comparison { chosen, candidates, tuned, inner } =
+            match self.without_choices(training, refit) {
+                Some(settled) => settled,
+                None => self.compare(training, seed)?,
+            };
         let shared = self.prepare(training.clone(), seed)?;
         let fit = |(position, (method, tuned)): (usize, (&Method, &Tuned))| {
             let wanted = refit == Refit::All || candidates[chosen].members.contains(&position);

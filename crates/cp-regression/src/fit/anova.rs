@@ -2,14 +2,13 @@
 
 use cp_core::equation::Term;
 use cp_core::sigmoid;
-use cp_stats::{Cholesky, Logistic, LogisticFit, Method, Test};
+use cp_stats::{Cholesky, Clusters, Logistic, LogisticFit, Method, Test};
 use ndarray::{Array2, Axis, aview1};
 use serde::{Deserialize, Serialize};
 
 use super::expand::is_non_linear;
 use super::solve::Problem;
 use crate::Result;
-use crate::clusters::{has_repeats, robust};
 
 /// A test that some terms are all zero, while the rest stay in the model.
 ///
@@ -46,9 +45,11 @@ impl Problem<'_> {
         // Under separation the deviances are their limits, so their differences still hold.
         let solver = Logistic { allow_separation: true, ..self.plain() };
         let Ok(full) = solver.fit(self.x.view(), self.y) else { return Ok(Vec::new()) };
-        let is_clustered = has_repeats(&self.patients);
-        let covariance =
-            if is_clustered { self.robust_covariance(&full) } else { full.covariance() };
+        let clusters = Clusters::of(&self.patients);
+        let covariance = match &clusters {
+            Some(clusters) => self.robust_covariance(&full, clusters)?,
+            None => full.covariance(),
+        };
         let rank = |fit: &LogisticFit| fit.coefficients.len() - fit.aliased.len();
 
         let variables = &self.unfitted.equation.variables;
@@ -69,7 +70,7 @@ impl Problem<'_> {
                 tests.push(TermTest {
                     variable: variable.map(|variable| variables[variable].name.clone()),
                     hypothesis,
-                    likelihood_ratio: (!is_clustered).then(likelihood_ratio).flatten(),
+                    likelihood_ratio: clusters.is_none().then(likelihood_ratio).flatten(),
                     wald: wald(&full, &covariance, &tested).filter(|_| full.separated.is_empty()),
                 });
             }
@@ -92,14 +93,14 @@ impl Problem<'_> {
         }
     }
 
-    fn robust_covariance(&self, fit: &LogisticFit) -> Array2<f64> {
+    fn robust_covariance(&self, fit: &LogisticFit, clusters: &Clusters) -> Result<Array2<f64>> {
         let mut log_odds = self.x.dot(&aview1(&fit.coefficients)) + fit.intercept;
         log_odds
             .iter_mut()
             .zip(self.offset.iter().flatten())
             .for_each(|(sum, given)| *sum += given);
         let risks: Vec<f64> = log_odds.iter().map(|&x| sigmoid(x)).collect();
-        robust(&fit.covariance(), self.x.view(), self.y, &risks, &self.patients)
+        Ok(clusters.covariance(&fit.covariance(), self.x.view(), self.y, &risks)?)
     }
 }
 

@@ -8,7 +8,7 @@ mod written;
 use cp_core::equation::Basis;
 use cp_core::sigmoid;
 use cp_data::{Table, Training};
-use cp_stats::normal_two_sided;
+use cp_stats::{Clusters, normal_two_sided};
 use effects::Model;
 pub use effects::{Contrast, Curve, Effect, Effects};
 use ndarray::Array2;
@@ -18,7 +18,6 @@ use spread::Spread;
 pub use spread::Value;
 pub use written::Line;
 
-use crate::clusters::{has_repeats, robust};
 use crate::{LinearPredictor, Result};
 
 /// All that is needed to use a regression without software, and to see what it says. It holds no
@@ -119,14 +118,13 @@ impl PrintedModel {
         let example = Array2::from_shape_fn((1, spreads.len()), |(_, j)| spreads[j].example);
         written::work_example(&mut equation, &variables);
 
-        let is_robust = covariance.is_some() && has_repeats(rows.patients());
-        if let Some(covariance) = covariance.as_mut().filter(|_| is_robust) {
+        let clusters = covariance.as_ref().and_then(|_| Clusters::of(rows.patients()));
+        if let Some((covariance, clusters)) = covariance.as_mut().zip(clusters.as_ref()) {
             let x = predictor.matrix(rows.predictors())?;
             let risks: Vec<f64> =
                 predictor.log_odds(x.view())?.iter().map(|x| sigmoid(x - shift)).collect();
             let design = predictor.design(x.view())?;
-            *covariance =
-                robust(covariance, design.view(), rows.outcome(), &risks, rows.patients());
+            *covariance = clusters.covariance(covariance, design.view(), rows.outcome(), &risks)?;
         }
         let model = Model { predictor, covariance, spreads };
         Ok(Some(PrintedModel {
@@ -134,7 +132,7 @@ impl PrintedModel {
             equation,
             digits,
             covers_missing: fills.is_some(),
-            robust: is_robust,
+            robust: clusters.is_some(),
             contrasts: model.contrasts()?,
             effects: model.effects()?,
             nomogram: model.nomogram()?,

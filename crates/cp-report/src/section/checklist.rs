@@ -2,7 +2,8 @@
 
 use super::study::Study;
 use super::{
-    centres, cohort, limits, methods, performance, recalibration, regression, subgroups, summary, tuning,
+    centres, cohort, limits, methods, performance, recalibration, regression, subgroups, summary,
+    tuning,
 };
 use crate::document::{Section, Style, Table};
 

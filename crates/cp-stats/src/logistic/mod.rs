@@ -1,6 +1,7 @@
 //! Logistic regression by maximum likelihood.
 
 mod block;
+mod clusters;
 mod likelihood;
 mod newton;
 mod point;
@@ -11,6 +12,7 @@ use cp_core::internal::kernels::dot;
 use ndarray::{Array2, ArrayView2, aview1};
 
 use crate::{Cholesky, Error, Result};
+pub use clusters::Clusters;
 use likelihood::Likelihood;
 use newton::Maximum;
 use point::Point;

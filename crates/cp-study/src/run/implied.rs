@@ -40,8 +40,7 @@ impl Protocol {
             let is_known = table.get(name).is_some() || !plan.recipe([name]).derivations.is_empty();
             let formula = name.parse::<Formula>().ok().filter(|_| !is_known);
             if let Some(formula) = formula.filter(|formula| formula.columns() != [name.as_str()]) {
-                let is_new =
-                    |column: &&String| !is_listed && !plan.exclude.contains(column);
+                let is_new = |column: &&String| !is_listed && !plan.exclude.contains(column);
                 let sources: Vec<String> =
                     formula.columns().iter().filter(is_new).cloned().collect();
                 plan.exclude.extend(sources);

@@ -116,7 +116,6 @@ impl<'a> Study<'a> {
         let (seed, stage) = (seed.child("selection", 0), self.stage("Selection stability"));
         let selection = selection_stability(&procedure, protocol, training, seed, stage)?;
 
-
         let primary = match &refits {
             Some(refits) if protocol.is_bootstrap_only() => {
                 refits.corrected(analysis.evaluations[0].primary())

@@ -1,11 +1,9 @@
 //! Logistic regression of the outcome on a model's log-odds, with and without markers.
 
-use std::collections::BTreeMap;
-
 use cp_core::internal::pick;
 use cp_data::{Holdout, sigmoid};
 use cp_metrics::Sampling;
-use cp_stats::{Cholesky, Estimate, Logistic, LogisticFit, Test};
+use cp_stats::{Cholesky, Clusters, Estimate, Logistic, LogisticFit, Test};
 use ndarray::{Array1, Array2, ArrayView2, Axis, aview1, s};
 
 use crate::Result;
@@ -47,8 +45,12 @@ pub(super) fn infer(
     let is_finite = |j: &usize| !with.aliased.contains(j) && !with.separated.contains(j);
     let markers: Vec<usize> = (1..x.ncols()).filter(is_finite).map(|j| j + 1).collect();
     let plain = with.covariance().mapv(|variance| if variance.is_nan() { 0.0 } else { variance });
-    let (covariance, design_effect) = match sandwich(&with, &plain, x, rows) {
-        Some(robust) => (robust.clone(), mean_ratio(&robust, &plain, &markers)?),
+    let (covariance, design_effect) = match Clusters::of(rows.patients()) {
+        Some(clusters) => {
+            let robust = clusters.covariance(&plain, x, outcome, &risks(&with, x).to_vec())?;
+            let design_effect = mean_ratio(&robust, &plain, &markers)?;
+            (robust, design_effect)
+        }
         None => (plain, 1.0),
     };
 
@@ -61,27 +63,6 @@ pub(super) fn infer(
     let added = (1..x.ncols()).filter(|j| !with.aliased.contains(j)).count();
     let test = Test::likelihood_ratio((without.deviance - with.deviance) / design_effect, added);
     Ok(([Estimate::point(intercept)].into_iter().chain(estimates).collect(), test))
-}
-
-/// `V (Σ u u') V`, where `V` is the `plain` covariance and `u` a patient's summed score: R's
-/// `sandwich::vcovCL(type = "HC0", cadjust = FALSE)`. `None` if no patient has two rows.
-fn sandwich(
-    fit: &LogisticFit,
-    plain: &Array2<f64>,
-    x: ArrayView2<f64>,
-    rows: &Holdout,
-) -> Option<Array2<f64>> {
-    let mut scores: BTreeMap<u32, Array1<f64>> = BTreeMap::new();
-    for (row, risk) in risks(fit, x).into_iter().enumerate() {
-        let residual = f64::from(rows.outcome()[row]) - risk;
-        let score =
-            scores.entry(rows.patients()[row]).or_insert_with(|| Array1::zeros(x.ncols() + 1));
-        score[0] += residual;
-        score.slice_mut(s![1..]).scaled_add(residual, &x.row(row));
-    }
-    let scores: Vec<_> = scores.values().map(|score| score.view()).collect();
-    let influence = ndarray::stack(Axis(0), &scores).ok()?.dot(plain);
-    (scores.len() < rows.rows()).then(|| influence.t().dot(&influence))
 }
 
 /// The mean eigenvalue of `plain⁻¹ robust` among these `parameters`, and at least 1.

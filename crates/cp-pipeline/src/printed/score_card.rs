@@ -8,8 +8,9 @@ use cp_metrics::{Proportion, Recalibrated};
 use cp_stats::Estimate;
 use serde::{Deserialize, Serialize};
 
-use super::{Member, Predictor};
+use super::blanked;
 use crate::Result;
+use crate::fitted::{Member, Predictor};
 
 /// A points score as it is printed. It is all that is needed to find a patient's risk.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -88,7 +89,7 @@ impl Predictor {
 
         let (encoder, blank) =
             (&member.preparation.encoder, blank_row(member, training.predictors())?);
-        let columns = encoder.features().into_iter().zip(encoder.levels()).zip(&score.items);
+        let columns = encoder.features().into_iter().zip(encoder.labels()).zip(&score.items);
         let mut variables = Vec::new();
         for (j, ((feature, levels), item)) in columns.enumerate() {
             let Some(item) = item else { continue };
@@ -131,11 +132,7 @@ fn blank_row(member: &Member, predictors: &Table) -> Result<Option<Vec<f64>>> {
     if !member.preparation.steps.iter().all(|step| step.state.is_columnwise()) {
         return Ok(None);
     }
-    let blank = |column: &Column| match column.categories() {
-        Ok(_) => Column::categorical(column.name(), [None::<&str>]),
-        Err(_) => column.with_numbers(vec![f64::NAN]),
-    };
-    let row = Table::new(predictors.columns().iter().map(blank).collect())?;
+    let row = blanked(&predictors.take(&[0])?, |_, _| true)?;
     Ok(Some(member.preparation.apply(&row)?.into_iter().collect()))
 }
 
