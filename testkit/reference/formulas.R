@@ -7,9 +7,10 @@ dd <- datadist(d)
 options(datadist = "dd")
 fit <- function(formula, ...) lrm(formula, d, x = TRUE, y = TRUE, eps = 1e-12, gradtol = 1e-9, ...)
 
-estimates <- function(f) list(
+# lrm leaves an offset out of its linear predictors, and glm does not.
+estimates <- function(f, offset = 0) list(
   terms = names(coef(f)), coef = unname(coef(f)), se = unname(sqrt(diag(vcov(f)))),
-  risks = unname(plogis(f$linear.predictors))
+  risks = unname(plogis(f$linear.predictors + offset))
 )
 tests <- function(f, test) {
   a <- anova(f, test = test)
@@ -48,7 +49,7 @@ calls <- alist(
   quartiles = odds_ratios(summary(fit(y ~ rcs(age, 4) + nodes + smoker))),
   effect = band(Predict(fit(main), age = seq(30, 95, length.out = 41), sex, crp = 10, albumin = 40, stage = "I", smoker = 0)),
   nomogram = points(do.call(nomogram, c(list(fit(main)), axes))),
-  given_knots = estimates(fit(y ~ rcs(age, c(45, 60, 75)) + pol(bmi, 2) + stage2 + offset(wbc / 10))),
+  given_knots = estimates(fit(y ~ rcs(age, c(45, 60, 75)) + pol(bmi, 2) + stage2 + offset(wbc / 10)), d$wbc / 10),
   restricted = estimates(fit(y ~ rcs(age, 3) + rcs(egfr) + rcs(age, 3) %ia% rcs(egfr))),
   product_of_splines = tests(fit(y ~ rcs(age, 3) * rcs(bmi, 3) + stage * sex), "LR"),
   ridge = estimates(fit(main, penalty = 4)),

@@ -8,7 +8,13 @@ pub fn did_you_mean<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) ->
     const SHOWN: usize = 20;
     let known: Vec<&str> = known.into_iter().collect();
     let name = name.to_lowercase();
-    let likeness = |other: &str| strsim::jaro_winkler(&name, &other.to_lowercase());
+    let likeness = |other: &str| {
+        let other = other.to_lowercase();
+        // Jaro's measure misses two swapped letters in a short name.
+        let is_swap =
+            strsim::osa_distance(&name, &other) == 1 && strsim::hamming(&name, &other) == Ok(2);
+        strsim::jaro_winkler(&name, &other).max(if is_swap { 0.9 } else { 0.0 })
+    };
     match known.iter().min_by(|a, b| likeness(b).total_cmp(&likeness(a))) {
         Some(nearest) if likeness(nearest) > 0.85 => format!("did you mean `{nearest}`?"),
         Some(_) => {

@@ -17,7 +17,9 @@ fn a_frame_is_typed_and_numbered_as_its_file_is() {
     let file = crate::read("age,crp,smoker\n71,3.5,yes\n,<0.6,Yes\n64.5,n/a,\n80,12.25,yes \n");
     let frame = frame("<0.6");
     let read = cp_io::read(Source::Frame("ward".as_ref(), &frame), &ReadOptions::default());
-    assert_eq!(format!("{:?}", read.unwrap()), format!("{file:?}"));
+    let [read, file] = [read.unwrap(), file]
+        .map(|it| format!("{:?}", (it.table.columns(), it.table.row_numbers(), &it.notes)));
+    assert_eq!(read, file);
 }
 
 #[test]

@@ -65,7 +65,7 @@ mod tests {
     #[test]
     fn a_common_value_leaves_cuts_for_the_others() {
         let values: Vec<f64> = [0.0; 900].into_iter().chain((1..=100).map(f64::from)).collect();
-        assert_eq!(round_cuts(&values, 10), [10.0, 20.0, 30.0, 50.0, 70.0, 90.0]);
+        assert_eq!(round_cuts(&values, 10), [5.0, 20.0, 40.0, 50.0, 70.0, 90.0]);
         assert!(round_cuts(&values[..904], 10).is_empty());
     }
 }

@@ -50,8 +50,8 @@ fn it_finds_the_score_that_made_the_data() {
     let age = (0, &[60.0, 75.0][..], &[0, 1, 3][..]);
     assert_eq!(found, [age, (3, &[1.0], &[2, 0]), (4, &[1.0, 2.0, 3.0], &[0, 0, 3, 0])]);
     assert_all_close("risks", &model.predict(x.view()).unwrap(), &risks, 0.02);
-    // The median age is just under 60.
-    let [blank, median] = [f64::NAN, 59.0].map(|age| array![[age, 0.0, 0.0, 0.0, 2.0]]);
+    let median = cp_stats::quantiles(&x.column(0).to_vec(), &[0.5])[0];
+    let [blank, median] = [f64::NAN, median].map(|age| array![[age, 0.0, 0.0, 0.0, 2.0]]);
     assert_eq!(model.totals(blank.view()).unwrap(), model.totals(median.view()).unwrap());
 }
 

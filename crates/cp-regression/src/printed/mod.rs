@@ -116,7 +116,7 @@ impl PrintedModel {
             return Ok(None);
         };
         let example = Array2::from_shape_fn((1, spreads.len()), |(_, j)| spreads[j].example);
-        written::work_example(&mut equation, &variables);
+        written::work_example(&mut equation, &variables, &observed.take(&[0])?);
 
         let clusters = covariance.as_ref().and_then(|_| Clusters::of(rows.patients()));
         if let Some((covariance, clusters)) = covariance.as_mut().zip(clusters.as_ref()) {

@@ -50,8 +50,8 @@ pub(super) fn reproducing(
     Ok(None)
 }
 
-/// Gives each line its value for the example patient.
-pub(super) fn work_example(lines: &mut [Line], variables: &[PrintedVariable]) {
+/// Gives each line its value for the example patient, who takes the place of a table's `one_row`.
+pub(super) fn work_example(lines: &mut [Line], variables: &[PrintedVariable], one_row: &Table) {
     let column = |name: &str, value: &Value| match value {
         Value::Number(number) => Column::numeric(name, vec![*number]),
         Value::Level(level) => Column::categorical(name, [Some(level)]),
@@ -62,8 +62,10 @@ pub(super) fn work_example(lines: &mut [Line], variables: &[PrintedVariable]) {
         variables.iter().filter_map(|v| v.indicates.as_ref()).filter(|name| !is_variable(name));
     let columns = variables.iter().map(|variable| column(&variable.name, &variable.example));
     let columns = columns.chain(indicated.map(|name| column(name, &Value::Number(0.0))));
-    let results =
-        Table::new(columns.collect()).ok().and_then(|patient| compute(lines, patient).ok());
+    let results = one_row
+        .with_columns(columns.collect())
+        .ok()
+        .and_then(|patient| compute(lines, patient).ok());
     for (line, result) in lines.iter_mut().zip(results.unwrap_or_default()) {
         line.example = match result.numbers() {
             Ok(numbers) => numbers[0].is_finite().then_some(Value::Number(numbers[0])),

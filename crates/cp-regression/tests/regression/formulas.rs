@@ -31,7 +31,7 @@ fn operators_expand_as_in_r() {
     );
     assert_eq!(
         names("rcs(age, 3) + relevel(sex, 'M') + age:sex"),
-        ["age", "age'", "sex = F", "sex = F × age"]
+        ["age", "age'", "sex = F", "age × sex = F"]
     );
     assert_eq!(names("factor(smoker)"), ["smoker = 1"]);
     let formula: ModelFormula = "rcs(age, 4) * sex + log(crp)".parse().unwrap();
@@ -42,7 +42,7 @@ fn operators_expand_as_in_r() {
 fn a_wrong_term_gets_its_position_and_a_suggestion() {
     for (terms, position, suggestion) in [
         ("sex + rcs(agee, 4)", 7, "did you mean `age`?"),
-        ("sex + rsc(age, 4)", 7, "rcs"),
+        ("sex + rsc(age, 4)", 7, "did you mean `rcs`?"),
         ("sex + rcs(age, 2)", 16, "from 3 to 10"),
         ("rcs(age, c(60, 50, 70))", 10, "lowest to the highest"),
         ("sex + rcs(age, 4", 10, "add a )"),

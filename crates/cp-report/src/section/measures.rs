@@ -105,8 +105,7 @@ fn intervals(study: &Study) -> Vec<String> {
     if has_markers || has_variants || study.recalibration.is_some() {
         sentences.push(
             "Where a change to the model is cross-validated, the variance of its paired differences \
-             in AUC, Brier score and log loss is raised by a jackknife estimate of how much of the \
-             change is fitted noise."
+             is raised by a jackknife estimate of how much of the change is fitted noise."
                 .into(),
         );
     }

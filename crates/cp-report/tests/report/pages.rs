@@ -18,9 +18,9 @@ fn sections(page: &str) -> Vec<&str> {
 #[test]
 fn a_full_study_has_every_section_in_the_order_of_a_paper() {
     let expected = "Summary, Cohort, Methods, Selection of predictors, Tuning and choice of model, \
-        Performance, Subgroups and existing scores, Centres, Optimism and instability, Explanation, \
-        Sensitivity analyses, Published figures and assumptions, Odds ratios, Limits, \
-        TRIPOD+AI checklist";
+        Performance, Subgroups and existing scores, Centres, Optimism and instability, \
+        The regression in full, Explanation, Sensitivity analyses, \
+        Published figures and assumptions, Odds ratios, Limits, TRIPOD+AI checklist";
     assert_eq!(sections(REPORT.page()).join(", "), expected);
     let figures = "flow missing correlations standardised-coefficient recursive boruta folds trial \
         log-loss-against rank-sum roc precision-recall calibration decision standardised-net radar \
@@ -39,10 +39,11 @@ fn a_validation_claims_no_development() {
     let report = render(&[&validated()]);
     let expected = ["Summary", "Cohort", "Methods", "Performance", "Limits", "TRIPOD+AI checklist"];
     assert_eq!(sections(report.page()), expected);
-    for absent in ["cross-validation", "imulated", "SHAP", "Riley"] {
+    for absent in ["cross-validation", "imulated", "SHAP"] {
         assert!(!report.page().contains(absent), "{absent}");
     }
     assert!(report.page().contains("in this very cohort"));
+    assert!(report.page().contains("a precise validation needs"));
 }
 
 #[test]

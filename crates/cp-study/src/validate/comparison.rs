@@ -86,16 +86,13 @@ impl Comparison {
             models: [0, 1].map(model),
             differences: losses.filter_map(difference).collect(),
             delong_p: delong_p(pair, [0, 1]),
-            net_benefit: net_benefit(scoring, pair).unwrap_or_default(),
+            net_benefit: net_benefit(scoring, pair, noise).unwrap_or_default(),
         })
     }
 }
 
 /// `None` unless both models give risks, and some threshold may be shown.
-///
-/// These intervals need no widening: their variance comes from the patients who cross a threshold,
-/// who are many even where two models differ only by noise.
-fn net_benefit(scoring: Scoring, pair: &Scored) -> Option<Vec<NetBenefitDifference>> {
+fn net_benefit(scoring: Scoring, pair: &Scored, noise: f64) -> Option<Vec<NetBenefitDifference>> {
     let risks = |round: usize| [0, 1].map(|model| &pair.rounds[round].models[model].values[..]);
     pair.rounds[0].models.iter().all(|model| model.output == Output::Risk).then_some(())?;
     let dca = scoring.table(&pair.rows, &risks(0));
@@ -103,13 +100,14 @@ fn net_benefit(scoring: Scoring, pair: &Scored) -> Option<Vec<NetBenefitDifferen
     let draw = |(round, resamples)| dca.replicates(resamples, &risks(round)).ok();
     let rounds: Vec<_> = resamples.iter().enumerate().map(draw).collect::<Option<_>>()?;
     let at = |(index, &threshold): (usize, &f64)| {
-        let [a, b] = [0, 1].map(|model| {
+        let draws = |model: usize, noise: f64| {
             let rounds: Vec<&Replicates> =
                 rounds.iter().map(|round| &round[model][index]).collect();
             let estimates: Vec<f64> = rounds.iter().filter_map(|round| round.estimate).collect();
-            pool(&rounds, mean(&estimates), 0.0)
-        });
-        let (models, difference) = ([a.interval(), b.interval()], a.minus(&b).interval());
+            pool(&rounds, mean(&estimates), noise)
+        };
+        let models = [0, 1].map(|model| draws(model, 0.0).interval());
+        let difference = draws(0, noise).minus(&draws(1, noise)).interval();
         NetBenefitDifference { threshold, models, difference }
     };
     Some(dca.thresholds.iter().enumerate().map(at).collect())

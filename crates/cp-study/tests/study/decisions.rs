@@ -68,7 +68,8 @@ fn copies_of_each_patient_do_not_narrow_a_paired_interval() {
     let once = cohort().with_column(ids).unwrap();
     let copied = once.take(&(0..403).flat_map(|row| [row; 4]).collect::<Vec<_>>()).unwrap();
     let copied = copied.with_row_numbers((1..=4 * 403).collect()).unwrap();
-    let lines = "cohort.patient = 'id'\nvalidation.markers = ['crp']\n\
+    // A sandwich also answers to a wrong shape, so the marker has its true one.
+    let lines = "cohort.patient = 'id'\nvalidation.markers = ['log(crp)']\n\
                  variants = [{ name = 'v', exclude = ['stage'] }]\n";
     let mut protocol = quick(&format!("{lines}{LOGISTIC}"));
     protocol.validation.bootstraps = 200;
@@ -200,7 +201,7 @@ fn a_case_control_study_finds_what_its_whole_population_shows() {
     }
     let expected = truth.all.headline().metric(Metric::ObservedExpected).estimate.unwrap();
     assert_close("observed over expected in the population", expected, 1.0, 0.05);
-    assert_eq!(found.net_benefit.len(), 3);
+    assert_eq!([found.net_benefit.len(), truth.net_benefit.len()], [4; 2]);
     for (found, truth) in found.net_benefit.iter().zip(&truth.net_benefit) {
         let [a, b] = [found, truth].map(|point| point.net_benefit.estimate.unwrap());
         assert_close("net benefit", a, b, 0.002);
