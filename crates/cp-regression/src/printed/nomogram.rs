@@ -186,7 +186,11 @@ fn round_values(spread: &Spread) -> Vec<f64> {
     let (first, last) = ((low / step.times(1.0)).floor(), (high / step.times(1.0)).ceil());
     let steps =
         (0..=(last - first).clamp(0.0, 20.0) as u32).map(|i| step.times(first + f64::from(i)));
-    let mut values: Vec<f64> = steps.map(|x| if x <= 0.0 && low > 0.0 { low } else { x }).collect();
+    let positive = |x: f64| match x <= 0.0 && low > 0.0 {
+        true => Step::within((low / 10.0).max(finest)).nearest(low),
+        false => x,
+    };
+    let mut values: Vec<f64> = steps.map(positive).collect();
     values.dedup();
     values
 }

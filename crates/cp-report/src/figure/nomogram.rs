@@ -102,7 +102,9 @@ impl Sheet {
         let mut order: Vec<usize> = (0..marks.len()).collect();
         let digits = |label: &str| label.trim_matches(['0', '.']).len();
         order.sort_by_key(|&i| (i != 0 && i + 1 != marks.len(), digits(&marks[i].1)));
-        let mut tiers = [Vec::new(), Vec::new()];
+        // A first mark without a label is a turn, whose line no label may cover.
+        let turn = marks.first().filter(|mark| mark.1.is_empty()).map(|mark| (mark.0, 0.0));
+        let mut tiers = [Vec::from_iter(turn), Vec::new()];
         for i in order.into_iter().filter(|&i| !marks[i].1.is_empty()) {
             let (x, label) = (marks[i].0, Text::new(&marks[i].1));
             let is_last = i + 1 == marks.len();

@@ -5,7 +5,7 @@ use cp_data::{Monitor, Space, Training};
 use cp_models::{PointsScore, SplineLogistic};
 use cp_tune::Search;
 
-use crate::{Candidate, Protocol, Registry, Result, SavedModel, Vote, VoteKind};
+use crate::{Candidate, Choice, Protocol, Registry, Result, SavedModel, Vote, VoteKind};
 
 const LOGISTIC: &str = "Spline logistic";
 const BOOST: &str = "Boosted trees";
@@ -46,8 +46,11 @@ impl Protocol {
     }
 
     /// Adds a points score to the candidates, so that the report prints it and shows what it costs.
-    /// It comes first, and so is the final model if it ties with the best.
+    /// It is the final model if it ties with the best, but never in place of a sole formula.
     pub fn with_points_score(mut self) -> Protocol {
+        if self.sole_formula().is_some() {
+            self.choice = Choice::Model(Protocol::PRESPECIFIED.into());
+        }
         self.add_default_models();
         self.models.insert(0, Candidate::new::<PointsScore>("Points score"));
         self
