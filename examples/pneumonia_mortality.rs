@@ -80,16 +80,18 @@ fn models() -> Vec<Candidate> {
         .tune("max_leaves", Range::log_integer(4, 31))
         .tune("min_leaf_rows", Range::integer(10, 50))
         .tune("column_share", Range::linear(0.5, 1.0));
+    // Large leaves, like many neighbours, rank well but keep every risk below the paper's 0.5.
+    let grown = Forest { trees: 200, min_split_rows: 2, smoothing: 0.0, ..Forest::default() };
+    let forest = Candidate::of("Random forest", &grown).tune("column_share", Range::log(0.1, 0.5));
     let network = Candidate::of("MLP", &Mlp { hidden: vec![1024, 128], ..Mlp::default() });
     vec![
         // With `path`, one fit also scores every smaller number of trees.
         Candidate { path: Some(true), one_hot: true, ..xgboost },
         Candidate::new::<OrderedBoost>("CatBoost"),
         Candidate { path: Some(true), one_hot: true, ..lightgbm },
-        Candidate::new::<Forest>("Random forest"),
+        Candidate { path: Some(false), ..forest },
         Candidate::new::<Svm>("SVM"),
-        // Hundreds of neighbours rank well, but no risk of theirs would reach 0.5.
-        Candidate::new::<Knn>("kNN").tune("neighbours", Range::integer(3, 15)),
+        Candidate::new::<Knn>("kNN").tune("neighbours", Range::choice([3, 5])),
         Candidate { search: Some(Search::Random { trials: 2 }), ..network },
     ]
 }

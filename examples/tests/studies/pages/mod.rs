@@ -82,6 +82,10 @@ fn rewrite() {
             ["1", "2", "3"].map(|seed| Folder::read(&Path::new(&results).join(name).join(seed)));
         let mut page = example.paper.page.to_string();
         for (block, text) in blocks(example, &seeds).iter().filter(|(_, text)| !text.is_empty()) {
+            assert!(
+                *block != "calls" || !text.contains("0.00"),
+                "a model flags all or none:\n{text}"
+            );
             let [before, _, after] = parts(&page, block);
             assert!(before.len() < page.len(), "the page of {name} has no place for its {block}");
             page = format!(
