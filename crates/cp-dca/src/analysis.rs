@@ -83,21 +83,13 @@ impl Dca {
             let cells = self.cells(resamples.outcome(), risks)?;
             let treated = self.treated(&cells, &vec![1; cells.len()]);
             let resampled = resamples.map(|copies| self.treated(&cells, copies));
-            let at = |index| self.measure((&treated, &resampled), index, Rates::net_benefit);
+            let at = |index| {
+                let others = resampled.iter().map(|treated| self.rates(treated, index));
+                self.rates(&treated, index).replicates(&Vec::from_iter(others), Rates::net_benefit)
+            };
             Ok((0..self.thresholds.len()).map(at).collect())
         };
         models.iter().map(of_model).collect()
-    }
-
-    /// One measure at one threshold, on the rows and on each resample.
-    fn measure(
-        &self,
-        (treated, resampled): (&Treated, &[Treated]),
-        index: usize,
-        measure: fn(&Rates) -> f64,
-    ) -> Replicates {
-        let finite = |treated| Some(measure(&self.rates(treated, index))).filter(|x| x.is_finite());
-        Replicates { estimate: finite(treated), values: resampled.iter().map(finite).collect() }
     }
 
     /// Each row's index into a flattened [`Treated`], at the highest threshold that treats it.
@@ -122,9 +114,9 @@ impl Dca {
         let treated = self.treated(cells, &vec![1; cells.len()]);
         let point = |index| {
             let found = self.rates(&treated, index);
-            let estimate = |measure: fn(&Rates) -> f64| {
-                self.measure((&treated, resampled), index, measure).interval()
-            };
+            let others: Vec<Rates> = resampled.iter().map(|t| self.rates(t, index)).collect();
+            let estimate =
+                |measure: fn(&Rates) -> f64| found.replicates(&others, measure).interval();
             DecisionPoint {
                 threshold: self.thresholds[index],
                 true_positives: found.true_positives,
@@ -169,6 +161,13 @@ struct Rates {
 }
 
 impl Rates {
+    /// One measure of these rates, and of those of each resample.
+    #[inline]
+    fn replicates(&self, resampled: &[Rates], measure: fn(&Rates) -> f64) -> Replicates {
+        let finite = |rates| Some(measure(rates)).filter(|value| value.is_finite());
+        Replicates { estimate: finite(self), values: resampled.iter().map(finite).collect() }
+    }
+
     fn net_benefit(&self) -> f64 {
         self.true_positives - self.odds * self.false_positives - self.harm
     }

@@ -157,11 +157,11 @@ pub fn range(values: &[f64], patients: &[u32]) -> Option<[f64; 2]> {
 
 /// A `statistic` of the values, such as their median, by their [`rounding`].
 pub fn rounded(statistic: f64, values: &[f64], patients: &[u32]) -> f64 {
-    // The first test spares the sorting for most columns of a large cohort.
+    // One statistic needs no sorting, which every fold and refit would repeat.
     if is_shared(statistic, values, patients) {
         statistic
     } else {
-        rounding(values, patients)(statistic)
+        as_printed(statistic, spread(values))
     }
 }
 
@@ -169,18 +169,27 @@ pub fn rounded(statistic: f64, values: &[f64], patients: &[u32]) -> f64 {
 /// interquartile range, or to a tenth of that where it would lose a whole digit. A value that
 /// enough patients have stays as it is.
 pub fn rounding(values: &[f64], patients: &[u32]) -> impl Fn(f64) -> f64 + use<> {
-    let cells = Grouped::new(values, patients).cells;
-    let quartile = |at: usize| cells.get(at).map_or(0.0, |cell| cell.value);
-    let last = cells.len().saturating_sub(1);
-    let spread = quartile(last - last / 4) - quartile(last / 4);
+    let (cells, spread) = (Grouped::new(values, patients).cells, spread(values));
     move |x| {
         let equal = &cells[cells.partition_point(|cell| cell.value < x)..];
-        let size = if spread > 0.0 { spread } else { x.abs() } / 20.0;
         match is_enough(equal.iter().take_while(|cell| cell.value == x).map(|cell| cell.patient)) {
             true => x,
-            false => Step::power_within(if size >= 10.0 { size / 10.0 } else { size }).nearest(x),
+            false => as_printed(x, spread),
         }
     }
+}
+
+/// The interquartile range, without interpolation.
+fn spread(values: &[f64]) -> f64 {
+    let mut known: Vec<f64> = values.iter().copied().filter(|x| x.is_finite()).collect();
+    let Some(last) = known.len().checked_sub(1) else { return 0.0 };
+    let mut at = |rank: usize| *known.select_nth_unstable_by(rank, f64::total_cmp).1;
+    at(last - last / 4) - at(last / 4)
+}
+
+fn as_printed(x: f64, spread: f64) -> f64 {
+    let size = if spread > 0.0 { spread } else { x.abs() } / 20.0;
+    Step::power_within(if size >= 10.0 { size / 10.0 } else { size }).nearest(x)
 }
 
 /// Whether even the mean of a column of numbers would give a rare value away: too few patients

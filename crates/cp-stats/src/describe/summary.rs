@@ -1,5 +1,7 @@
 //! Means, spreads, quantiles and ranks.
 
+use cp_core::internal::{from_sort_key, sort_key};
+
 /// The mean of the values that are not missing, or NaN. R's `mean(x, na.rm = TRUE)`.
 pub fn mean(values: &[f64]) -> f64 {
     let count = present(values).count() as f64;
@@ -34,25 +36,42 @@ pub fn sd(values: &[f64]) -> f64 {
 
 /// The values that are not missing, in increasing order. R's `sort`.
 pub fn sorted(values: &[f64]) -> Vec<f64> {
-    let mut sorted: Vec<f64> = present(values).collect();
-    sorted.sort_unstable_by(f64::total_cmp);
-    sorted
+    let mut keys: Vec<i64> = present(values).map(sort_key).collect();
+    keys.sort_unstable();
+    keys.into_iter().map(from_sort_key).collect()
 }
 
 /// A quantile of the values that are not missing for each probability, interpolated at index
 /// `(n - 1) probability`: type 7 of Hyndman and Fan, the default of R and NumPy. NaN without values
 /// or for a probability outside 0 to 1. R's `quantile(x, probabilities, na.rm = TRUE)`.
 pub fn quantiles(values: &[f64], probabilities: &[f64]) -> Vec<f64> {
-    let sorted = sorted(values);
-    probabilities.iter().map(|&p| quantile_of_sorted(&sorted, p)).collect()
+    if probabilities.len() > 2 {
+        let sorted = sorted(values);
+        return probabilities.iter().map(|&p| quantile_of_sorted(&sorted, p)).collect();
+    }
+    // A median, or the limits of an interval, are found faster than all is sorted.
+    let mut keys: Vec<i64> = present(values).map(sort_key).collect();
+    let count = keys.len();
+    let mut around = |position: f64| {
+        let (_, &mut below, rest) = keys.select_nth_unstable(position as usize);
+        let above = rest.iter().copied().min().filter(|_| position.fract() > 0.0);
+        [below, above.unwrap_or(below)].map(from_sort_key)
+    };
+    probabilities.iter().map(|&p| interpolated(count, p, &mut around)).collect()
 }
 
 pub(crate) fn quantile_of_sorted(sorted: &[f64], probability: f64) -> f64 {
-    if sorted.is_empty() || !(0.0..=1.0).contains(&probability) {
+    let around = |position: f64| [sorted[position as usize], sorted[position.ceil() as usize]];
+    interpolated(sorted.len(), probability, around)
+}
+
+/// A quantile of `count` values, from the two `around` a position in their order.
+fn interpolated(count: usize, probability: f64, around: impl FnOnce(f64) -> [f64; 2]) -> f64 {
+    if count == 0 || !(0.0..=1.0).contains(&probability) {
         return f64::NAN;
     }
-    let position = (sorted.len() - 1) as f64 * probability;
-    let (below, above) = (sorted[position as usize], sorted[position.ceil() as usize]);
+    let position = (count - 1) as f64 * probability;
+    let [below, above] = around(position);
     let share = position.fract();
     if below == above { below } else { (1.0 - share) * below + share * above }
 }
