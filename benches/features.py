@@ -24,7 +24,7 @@ LOGISTIC = 'models = [{ learner = "logistic" }]\n'
 BOOST = 'models = [{ learner = "boost" }]\n'
 
 LEARNERS = """boost gbm ordered_boost forest cart logistic spline_logistic elastic_net
-ridge_classifier svm knn naive_bayes mlp"""
+ridge_classifier svm knn naive_bayes mlp points_score"""
 SELECTORS = "correlation univariable lasso rfe boruta forward importance"
 SEARCHES = {
     "grid": "points = 2",
@@ -45,6 +45,7 @@ VALIDATIONS = {
     "50 refits": "refits = 50",
     "subgroups and scores": 'subgroups = ["finding0", "stage"], scores = ["lab0"]',
 }
+FORMULA = 'formula = "rcs(lab0, 4) + log(lab1) + rcs(lab2, 4) * finding0 + stage"\n'
 STUDIES = {
     **{f"learner {name}": f'models = [{{ learner = "{name}" }}]' for name in LEARNERS.split()},
     **{f"step {name}": f"{LOGISTIC}steps = [{{ {step} }}]" for name, step in STEPS.items()},
@@ -64,6 +65,11 @@ STUDIES = {
     "SHAP on the risk scale": f"{BOOST}explain.risk_scale = true",
     "variant": f'{LOGISTIC}variants = [{{ name = "Less", exclude = ["lab1"] }}]',
     "odds ratios": f'{LOGISTIC}odds_ratios = [{{ name = "Death", variables = {LABS + FINDINGS} }}]',
+    "model by formula": FORMULA,
+    "model by formula, 200 bootstraps": f"{FORMULA}validation = {{ folds = 0, refits = 200 }}",
+    "model with known directions": f'{BOOST}monotone.raises = ["lab0", "finding0"]',
+    "model with a marker": f'{LOGISTIC}validation.markers = ["log(lab0)"]',
+    "model of a case-control sample": f"{LOGISTIC}prevalence = 0.02",
     "figures as PDF and PNG": f'{LOGISTIC}report.figures = ["pdf", "png"]',
 }
 # These cost too much on the large cohort to be repeated in every fold.

@@ -2,7 +2,7 @@
 
 Both sides fill missing values with the median or the commonest level, may give a condition up to
 five points, and choose among up to 20 cut-offs of each column. FasterRisk's are quantiles, and are
-made before its clock starts. Times are for all folds; quality is that of the held-out rows.
+made before its clock starts. Times are for five folds; quality is that of the held-out rows.
 """
 
 import numpy as np
@@ -13,16 +13,15 @@ from sklearn.model_selection import StratifiedKFold
 from harness import ONCE, Array, Bench, Case, Dataset, Timing, real_cohorts
 
 CUTS = 20
-# FasterRisk takes minutes on the larger cohorts, so fewer of their five folds are fitted.
-FOLDS = {
-    "hcc_survival": 5,
-    "covid_tongji": 5,
-    "breast_gbsg": 5,
-    "mi_complications": 3,
-    "breast_rotterdam": 3,
-    "wilms_nwtco": 3,
-    "support2": 1,
-}
+COHORTS = [
+    "hcc_survival",
+    "covid_tongji",
+    "breast_gbsg",
+    "mi_complications",
+    "breast_rotterdam",
+    "wilms_nwtco",
+    "support2",
+]
 
 
 def conditions(data: Dataset, train: Array) -> Array:
@@ -55,12 +54,12 @@ def faster_risk(case: Case, data: Dataset, train: Array, test: Array, size: int)
     return case.python(fit)
 
 
-def compare(case: Case, data: Dataset, folds: int, size: int) -> None:
+def compare(case: Case, data: Dataset, size: int) -> None:
     splits = StratifiedKFold(5, shuffle=True, random_state=case.bench.seed).split(data.x, data.y)
     levels = [(j, int(np.nanmax(data.x[:, j])) + 1) for j in data.categorical]
     settings = {"conditions": size, "variables": size, "max_cuts": CUTS}
     ours, peer, held = [], [], []
-    for train, test in list(splits)[:folds]:
+    for train, test in splits:
         inputs = {"x": data.x[train], "y": data.y[train], "test": data.x[test], "levels": levels}
         ours.append(case.ours("points_score", settings=settings, **inputs))
         peer.append(faster_risk(case, data, train, test, size))
@@ -79,6 +78,6 @@ def compare(case: Case, data: Dataset, folds: int, size: int) -> None:
 
 def run(bench: Bench) -> None:
     for size in [5, 10]:
-        for cohort in real_cohorts(*FOLDS):
+        for cohort in real_cohorts(*COHORTS):
             if case := bench.case(f"{size} conditions, {cohort.name}", ONCE):
-                compare(case, cohort.load(), FOLDS[cohort.name], size)
+                compare(case, cohort.load(), size)

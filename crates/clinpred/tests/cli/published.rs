@@ -81,6 +81,9 @@ fn faults_in_a_published_model_and_its_patients_are_placed() {
     refuses("[coefficients]\nx = 1", patients, &["`intercept = `"]);
     refuses(&terms("'lgo(x)' = 1"), patients, &["line 3", "no function `lgo`"]);
     refuses(&terms("x = 1\n[missing]\ny = 2"), patients, &["line 5", "no term reads it"]);
+    refuses(&terms("x = \u{2212}1"), patients, &["line 3", "retype"]);
+    refuses(&terms("\u{201c}x == 1\u{201d} = 1"), patients, &["line 3", "retype"]);
+    refuses(&terms("x = 0,4"), patients, &["line 3", "with a point"]);
     refuses(&terms("x = 1"), patients, &["row 4", "`x`", "a blank"]);
     refuses(&terms("'log(x)' = 1"), patients, &["row 3", "log(x) has no finite value"]);
     refuses(

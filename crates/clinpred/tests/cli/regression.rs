@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use clinpred::data::{Column, Derivation, Recipe, Table, logit};
+use clinpred::study::{Registry, SavedModel};
 use testkit::{assert_all_close, assert_close};
 
 use crate::scene::{
@@ -171,4 +172,26 @@ fn a_wrong_formula_stops_the_run() {
     refuses("age --bootstrap 5", &["50 or more"]);
     with_formula("'age + rcs(albumin, 1)'", "")
         .refuses("run study.toml", &["line 1", "character 20"]);
+}
+
+#[test]
+fn a_level_that_a_formula_never_saw_is_said_to_count_as_the_reference() {
+    let scene = Scene::new();
+    let grades = Column::numeric("grade", (0..ROWS).map(|row| (2 + row % 2) as f64).collect());
+    scene.write_table("cohort.csv", &cohort(1).with_column(grades).unwrap());
+    scene.succeeds("run cohort.csv --outcome died --formula factor(grade)+côté --out out");
+    let text = scene.text("out/model.json");
+    let model = SavedModel::parse(&text, &Registry::default()).unwrap();
+    let patients = Table::new(vec![
+        Column::numeric("grade", vec![2.0, 1.0, 2.0]),
+        Column::categorical("côté", ["bilatéral", "bilatéral", "aucun"].map(Some)),
+    ])
+    .unwrap();
+    let risks = model.predict(&patients).unwrap();
+    assert_eq!(risks, [risks[0]; 3]);
+    let cautions = model.cautions(&patients).unwrap();
+    assert_eq!(cautions.len(), 2);
+    cautions
+        .iter()
+        .for_each(|caution| assert_holds(&caution.to_string(), &["the reference level"]));
 }

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use cp_core::equation::{Basis, Factor};
 use cp_core::internal::excerpt;
 use cp_data::disclosure::OTHER;
-use cp_data::{Caveat, Concern, Derivation, Domain, Role, Structure, Table, UnseenRule};
+use cp_data::{Caveat, Concern, Derivation, Domain, Formula, Role, Structure, Table, UnseenRule};
 
 use crate::{ModelCard, Result, SavedModel};
 
@@ -89,9 +90,18 @@ impl SavedModel {
         Ok(())
     }
 
-    fn is_equation(&self) -> bool {
-        let mut models = self.predictor.members.iter().map(|member| &member.model.state);
-        models.all(|model| matches!(model.structure(), Structure::Equation(_)))
+    /// Whether every member is an equation that gives this column a term for each level, as it may
+    /// even a column of numbers.
+    fn has_level_terms(&self, column: &str) -> bool {
+        let is_levels = |factor: &Factor| {
+            let read = factor.expression.parse::<Formula>();
+            matches!(factor.basis, Basis::Levels { .. })
+                && read.is_ok_and(|read| read.as_column() == Some(column))
+        };
+        self.predictor.members.iter().all(|member| match member.model.state.structure() {
+            Structure::Equation(equation) => equation.factors.iter().any(is_levels),
+            _ => false,
+        })
     }
 
     fn unseen_rules(&self) -> impl Iterator<Item = UnseenRule> {
@@ -128,8 +138,10 @@ impl SavedModel {
             {
                 "this older model scores it as the commonest level, so rerun its study"
             }
-            Concern::UnseenLevel { .. } if self.is_equation() => {
-                "it counted as the reference level"
+            Concern::UnseenLevel { .. } | Concern::OutOfRange { .. }
+                if self.has_level_terms(column) =>
+            {
+                "it counted as the reference level, or as `(other)` if the model has that"
             }
             _ => concern.treatment(),
         }

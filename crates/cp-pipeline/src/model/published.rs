@@ -56,19 +56,29 @@ pub(super) fn is_meant(text: &str) -> bool {
 pub(super) fn read(text: &str) -> Result<SavedModel> {
     let file: File = toml::from_str(text).map_err(|error| {
         let message = error.message().trim_end();
+        let start = error.span().map_or(0, |span| span.start);
+        let line = text.lines().nth(line_at(text, start) - 1).unwrap_or_default();
+        let has_comma = line.rsplit('=').next().is_some_and(|value| value.contains(','));
         let remedy = match message {
+            _ if line.contains(['\u{2212}', '\u{2013}', '\u{201c}', '\u{201d}']) => {
+                "retype its minus signs and quotes, which are those of print"
+            }
+            _ if has_comma && !line.contains('[') => "write decimals with a point",
             _ if message.contains("map, expected f64") => "put a term that has a dot in quotes",
             _ if message.contains("unknown field") => "terms go under [coefficients]",
             _ => "write each term in quotes and its coefficient without: \"log(crp)\" = 0.2",
         };
-        fault(text, error.span().map_or(0, |span| span.start), format!("{message}; {remedy}"))
+        fault(text, start, format!("{message}; {remedy}"))
     })?;
     Reader { text, file }.model()
 }
 
 fn fault(text: &str, byte: usize, problem: impl std::fmt::Display) -> Error {
-    let line = text.bytes().take(byte).filter(|&b| b == b'\n').count() + 1;
-    Error::ModelFile(format!("line {line}: {problem}"))
+    Error::ModelFile(format!("line {}: {problem}", line_at(text, byte)))
+}
+
+fn line_at(text: &str, byte: usize) -> usize {
+    text.bytes().take(byte).filter(|&b| b == b'\n').count() + 1
 }
 
 fn in_order<T>(entries: &Entries<T>) -> Vec<(&Spanned<String>, &T)> {
