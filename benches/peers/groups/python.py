@@ -21,12 +21,18 @@ from harness import Array, Bench, Case, Dataset, Effort, Timing, real_cohorts
 
 COHORTS = ["hcc_survival", "breast_rotterdam", "support2", "gusto"]
 PEERS = {"lightgbm": fit_lightgbm, "xgboost": fit_xgboost}
-PEER_ROWS = 200
+PEER_ROWS, TURNS = 200, 8
 EFFORT = Effort(most_runs=1000)
 
 
 def from_rust(case: Case, group: str, task: str, **inputs: Any) -> Timing:
     return replace(case, bench=replace(case.bench, group=group)).ours(task, **inputs)
+
+
+def in_turn(case: Case, python: Callable[[], Any], rust: Callable[[], Timing]) -> list[Timing]:
+    """The best of each side. They take turns, since the machine drifts more than they differ."""
+    turns = [(case.python(python), rust()) for _ in range(TURNS)]
+    return [min(side, key=lambda timing: timing.seconds) for side in zip(*turns, strict=True)]
 
 
 def record(case: Case, python: Timing, rust: Timing, name: str, peer: Timing) -> None:
@@ -38,14 +44,14 @@ def fit_and_predict(bench: Bench, name: str, data: Dataset, shape: Shape) -> Non
     inputs: dict[str, Any] = {"x": data.x, "y": data.y, "settings": our_settings(shape)}
     model = clinpred.BoostClassifier(**inputs["settings"])
     if case := bench.case(f"fit, {name}", EFFORT):
-        python = case.python(lambda: model.fit(data.x, data.y))
-        rust = from_rust(case, "boost", "boost", test=data.x, **inputs)
+        same = partial(from_rust, case, "boost", "boost", test=data.x, **inputs)
+        python, rust = in_turn(case, partial(model.fit, data.x, data.y), same)
         assert np.array_equal(model.predict_proba(data.x)[:, 1], rust.value)
         for peer, fit in PEERS.items():
             record(case, python, rust, peer, case.python(partial(fit, shape, data, bench.threads)))
     if case := bench.case(f"predict, {name}", EFFORT):
-        python = case.python(partial(model.fit(data.x, data.y).predict_proba, data.x))
-        rust = case.ours("predict", **inputs)
+        call = partial(model.fit(data.x, data.y).predict_proba, data.x)
+        python, rust = in_turn(case, call, partial(case.ours, "predict", **inputs))
         for peer, fit in PEERS.items():
             predict = fit(shape, data, bench.threads)
             record(case, python, rust, peer, case.python(partial(predict, data.x)))
@@ -53,9 +59,9 @@ def fit_and_predict(bench: Bench, name: str, data: Dataset, shape: Shape) -> Non
 
 def explain(case: Case, model: Any, x: Array, name: str, peer: Callable[[Array], Any]) -> None:
     model.save_model(file := case.folder / "model.json")
-    python = case.python(partial(clinpred.Explainer(model).shap_values, x))
     # That task prepares its explainer off the clock, however many rows it is given.
-    rust = from_rust(case, "shap", "one row", model=file, x=x)
+    same = partial(from_rust, case, "shap", "one row", model=file, x=x)
+    python, rust = in_turn(case, partial(clinpred.Explainer(model).shap_values, x), same)
     assert np.array_equal(python.value[0], rust.value)
     part = case.python(partial(peer, x[:PEER_ROWS]))
     record(case, python, rust, name, Timing(part.seconds * len(x) / len(x[:PEER_ROWS]), None))

@@ -16,7 +16,7 @@ from ._model import Model
 from ._study import Study
 
 # A cell takes about as long to explain as to fit so many trees on.
-_COST = 10_000
+_COST = 1000
 
 
 class Explainer:

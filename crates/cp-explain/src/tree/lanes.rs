@@ -8,8 +8,9 @@ use std::slice;
 use pulp::Simd;
 use pulp::bytemuck::{cast_slice, cast_slice_mut};
 
-/// `V` vectors of `f64`.
+/// `V` vectors of `f64`. pulp aligns them only as an `f64`, and across cache lines they are slower.
 #[derive(Clone, Copy)]
+#[repr(align(64))]
 pub(super) struct Lanes<S: Simd, const V: usize> {
     simd: S,
     vectors: [S::f64s; V],
