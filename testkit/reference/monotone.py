@@ -29,7 +29,10 @@ PLAIN: dict[str, Any] = {
 ALONG, AGAINST = [1, 1, -1, -1, 0], [-1, 0, 1, 0, 1]
 CASES: dict[str, tuple[str, dict[str, Any]]] = {
     "complete": ("lowcard", {"monotone_constraints": ALONG}),
-    "missing": ("lowcard_missing", {"monotone_constraints": ALONG, "lambda_l1": 0.5, "num_leaves": 5}),
+    "missing": (
+        "lowcard_missing",
+        {"monotone_constraints": ALONG, "lambda_l1": 0.5, "num_leaves": 5},
+    ),
     "against": ("lowcard_missing", {"monotone_constraints": AGAINST, "num_leaves": 2}),
 }
 
