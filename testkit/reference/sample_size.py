@@ -41,7 +41,8 @@ VALIDATION: dict[str, dict[str, Any]] = {
 def development(inputs: dict[str, float]) -> dict[str, Any]:
     call = f"pmsampsize(type = 'b', {', '.join(f'{k} = {v}' for k, v in inputs.items())})"
     code = f"""library(pmsampsize); invisible(capture.output(found <- {call}))
-        cat(jsonlite::toJSON(list(format(packageVersion('pmsampsize')), found$results_table[, 1])))"""
+        version <- format(packageVersion('pmsampsize'))
+        cat(jsonlite::toJSON(list(version, found$results_table[, 1])))"""
     [version], sizes = json.loads(subprocess.check_output(["Rscript", "-e", code]))
     source = {"language": "R", "package": "pmsampsize", "version": version, "call": call}
     return source | {"inputs": inputs, "expected": {"criteria": sizes[:3], "required": sizes[3]}}
