@@ -78,7 +78,7 @@ fn the_printed_tables_of_a_score_give_each_patients_risk() {
         scene.succeeds("run study.toml --out out");
 
         let mut variables: Vec<(String, Vec<(String, u32)>)> = Vec::new();
-        for row in printed(&scene, "Score: points.") {
+        for row in printed(&scene, ". Score: points") {
             variables.extend((!row[0].is_empty()).then(|| (row[0].clone(), Vec::new())));
             variables.last_mut().unwrap().1.push((row[1].clone(), row[2].parse().unwrap()));
         }

@@ -71,7 +71,7 @@ impl Simulated {
         Simulated::discrete(name, values.collect())
     }
 
-    /// The text of a [`Formula`] over earlier columns, such as a registry's code for "not
+    /// The text of a [`Formula`](crate::Formula) over earlier columns, such as a code for "not
     /// examined": `if(examined == 0, 98, positive)`.
     pub fn formula(name: &str, formula: &str) -> Simulated {
         Simulated::new(name, Source::Formula(formula.into()))
