@@ -61,15 +61,15 @@ fn cohort(seed: u64) -> Table {
     let flag = (0..500).map(|row| f64::from(draw(row + 500) < 20 + 35 * died[row] as u64));
     let table = table.with_column(Column::categorical("ward", ward)).unwrap();
     let table = table.with_column(Column::numeric("shock", flag.collect())).unwrap();
-    let age = numbers(&table, "Age (years)").into_iter().zip(1000..);
-    let age = age.map(|(age, row)| if draw(row) < 10 { f64::NAN } else { age });
-    table.with_column(Column::numeric("Age (years)", age.collect())).unwrap()
+    let urea = numbers(&table, "Urea (mmol/L)").into_iter().zip(1000..);
+    let urea = urea.map(|(urea, row)| if draw(row) < 10 { f64::NAN } else { urea });
+    table.with_column(Column::numeric("Urea (mmol/L)", urea.collect())).unwrap()
 }
 
 #[test]
 fn the_printed_tables_of_a_score_give_each_patients_risk() {
     let imputed =
-        "[[steps]]\nkind = 'impute'\ncolumns = ['Age (years)']\nnumbers = { constant = 99 }\n";
+        "[[steps]]\nkind = 'impute'\ncolumns = ['Urea (mmol/L)']\nnumbers = { constant = 99 }\n";
     for more in [String::new(), format!("{imputed}[sampler]\nkind = 'oversample'\n")] {
         let (scene, patients) = (Scene::new(), cohort(2));
         scene.write_table("cohort.csv", &cohort(1));
@@ -82,7 +82,7 @@ fn the_printed_tables_of_a_score_give_each_patients_risk() {
             variables.extend((!row[0].is_empty()).then(|| (row[0].clone(), Vec::new())));
             variables.last_mut().unwrap().1.push((row[1].clone(), row[2].parse().unwrap()));
         }
-        for name in ["Age (years)", "ward", "shock"] {
+        for name in ["Urea (mmol/L)", "ward", "shock"] {
             assert!(variables.iter().any(|(own, _)| own == name), "{name}: {variables:?}");
         }
         assert!(!scene.text("out/report.html").contains("annex"), "a rare level is never named");
