@@ -48,9 +48,10 @@ fn is_in(band: &str, column: &Column, row: usize, listed: impl Fn(&str) -> bool)
     }
 }
 
-/// The demo's cohort, with more missing, and a strong category that has rare levels.
+/// A part of the demo's cohort, with more missing, and a strong category that has rare levels.
 fn cohort(seed: u64) -> Table {
     let table = Simulation::demo().draw(Seed(seed)).unwrap().take(&Vec::from_iter(0..500)).unwrap();
+    let table = table.select(["died", "Urea (mmol/L)", "Admitted from"]).unwrap();
     let (died, draw) = (numbers(&table, "died"), |row: usize| Seed(seed).hash(row as u64) % 100);
     let ward = (0..500).map(|row| match draw(row) {
         0 => None,
