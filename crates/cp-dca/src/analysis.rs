@@ -60,8 +60,8 @@ impl Dca {
         Ok(self.draw(&cells, &resamples.map(|copies| self.treated(&cells, copies))))
     }
 
-    /// For each of the `models`' risks and each threshold, the net benefit on the rows and on every
-    /// resample, from which [paired differences](Replicates::minus) follow.
+    /// At each threshold, the net benefit on the rows and on every resample, from which
+    /// [paired differences](Replicates::minus) between models follow.
     ///
     /// ```
     /// use cp_dca::{Bootstrap, Dca};
@@ -70,26 +70,20 @@ impl Dca {
     /// let new = [0.1, 0.2, 0.6, 0.4, 0.5, 0.6, 0.7, 0.8];
     /// let old = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8];
     /// let dca = Dca { thresholds: vec![0.5], ..Dca::default() };
-    /// let found = dca.replicates(&Bootstrap::default().of(&outcome, None)?, &[&new, &old])?;
-    /// assert_eq!(found[0][0].minus(&found[1][0]).interval().estimate, Some(0.125));
+    /// let resamples = Bootstrap::default().of(&outcome, None)?;
+    /// let (new, old) = (dca.replicates(&resamples, &new)?, dca.replicates(&resamples, &old)?);
+    /// assert_eq!(new[0].minus(&old[0]).interval().estimate, Some(0.125));
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    pub fn replicates(
-        &self,
-        resamples: &Resamples,
-        models: &[&[f64]],
-    ) -> Result<Vec<Vec<Replicates>>> {
-        let of_model = |risks: &&[f64]| {
-            let cells = self.cells(resamples.outcome(), risks)?;
-            let treated = self.treated(&cells, &vec![1; cells.len()]);
-            let resampled = resamples.map(|copies| self.treated(&cells, copies));
-            let at = |index| {
-                let others = resampled.iter().map(|treated| self.rates(treated, index));
-                self.rates(&treated, index).replicates(&Vec::from_iter(others), Rates::net_benefit)
-            };
-            Ok((0..self.thresholds.len()).map(at).collect())
+    pub fn replicates(&self, resamples: &Resamples, risks: &[f64]) -> Result<Vec<Replicates>> {
+        let cells = self.cells(resamples.outcome(), risks)?;
+        let treated = self.treated(&cells, &vec![1; cells.len()]);
+        let resampled = resamples.map(|copies| self.treated(&cells, copies));
+        let at = |index| {
+            let others: Vec<Rates> = resampled.iter().map(|t| self.rates(t, index)).collect();
+            self.rates(&treated, index).replicates(&others, Rates::net_benefit)
         };
-        models.iter().map(of_model).collect()
+        Ok((0..self.thresholds.len()).map(at).collect())
     }
 
     /// Each row's index into a flattened [`Treated`], at the highest threshold that treats it.

@@ -113,7 +113,7 @@ fn bands_equal_those_of_resamples_written_out_in_full() {
 fn a_paired_difference_equals_that_of_a_bootstrap_in_r() {
     let ((y, a), (_, b)) = (scores("p_a"), scores("p_b"));
     let resamples = Bootstrap { resamples: 5000, ..Bootstrap::default() }.of(&y, None).unwrap();
-    let both = at(&[0.3]).replicates(&resamples, &[&a, &b]).unwrap();
+    let both = [a, b].map(|risks| at(&[0.3]).replicates(&resamples, &risks).unwrap());
     let (found, case) =
         (both[0][0].minus(&both[1][0]).interval(), testkit::case("decisions", "paired"));
     let expected = |key: &str| numbers(&case["expected"][key]);

@@ -9,6 +9,7 @@ mod smooth;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use cp_core::internal::{clip, finite_logit as log_odds};
 pub use grouped::{Bins, CalibrationGroup, GroupedCalibration, grouped_calibration};
 pub use line::{CalibrationLine, calibration_intercept, calibration_line};
 pub use overall::{brier, log_loss, observed_expected, spiegelhalter};
@@ -35,12 +36,4 @@ pub struct CalibrationTest {
 /// heavily against the model if it is wrong. `rms::val.prob` drops such rows instead.
 pub fn clipped_risks(risks: &[f64]) -> usize {
     risks.iter().filter(|&&risk| clip(risk) != risk).count()
-}
-
-pub(crate) fn clip(risk: f64) -> f64 {
-    risk.clamp(f64::EPSILON, 1.0 - f64::EPSILON)
-}
-
-pub(crate) fn log_odds(risk: f64) -> f64 {
-    cp_core::logit(clip(risk))
 }

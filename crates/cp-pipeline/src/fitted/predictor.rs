@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use cp_data::{Output, Selected, Structure, Table, logit, sigmoid};
+use cp_core::internal::finite_logit;
+use cp_data::{Output, Selected, Structure, Table, sigmoid};
 use cp_metrics::Recalibrated;
 use serde::{Deserialize, Serialize};
 
@@ -40,9 +41,7 @@ impl Combination {
     pub fn term(&self, member: usize, prediction: f64) -> f64 {
         match self {
             Combination::Single | Combination::Soft { .. } => prediction,
-            Combination::LogOdds { .. } => {
-                logit(prediction.clamp(f64::EPSILON, 1.0 - f64::EPSILON))
-            }
+            Combination::LogOdds { .. } => finite_logit(prediction),
             Combination::Hard { thresholds, .. } => f64::from(prediction >= thresholds[member]),
         }
     }

@@ -1,4 +1,4 @@
-//! Printing a fitted candidate that is a regression or a points score, from the structure that its model states.
+//! Printing a fitted regression or points score, from the structure that its model states.
 
 mod equation;
 mod score_card;

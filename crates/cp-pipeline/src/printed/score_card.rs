@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use cp_core::{Item, Points};
 use cp_data::{Column, Structure, Table, Training, disclosure, sigmoid};
-use cp_metrics::{Proportion, Recalibrated};
+use cp_metrics::Proportion;
 use cp_stats::Estimate;
 use serde::{Deserialize, Serialize};
 
@@ -78,11 +78,8 @@ impl Predictor {
     pub fn score_card(&self, name: &str, training: &Training) -> Result<Option<ScoreCard>> {
         let [member] = &self.members[..] else { return Ok(None) };
         let Structure::Points(score) = member.model.state.structure() else { return Ok(None) };
-        let (mut intercept, mut per_point) = (score.intercept, score.per_point);
-        for map in member.correction.iter().chain(&self.update) {
-            let Recalibrated::Line { intercept: shift, slope } = map else { return Ok(None) };
-            (intercept, per_point) = (shift + slope * intercept, slope * per_point);
-        }
+        let Some((shift, slope)) = self.recalibration() else { return Ok(None) };
+        let (intercept, per_point) = (shift + slope * score.intercept, slope * score.per_point);
         let x = member.preparation.apply(training.predictors())?;
         let totals: Vec<f64> = x.rows().into_iter().map(|row| score.total(row).into()).collect();
         let risk = |total: u32| (total, sigmoid(intercept + per_point * f64::from(total)));

@@ -1,5 +1,6 @@
 //! How a model's risks are expected to be spread among patients.
 
+use cp_core::internal::finite_logit;
 use cp_core::{Error, logit, sigmoid};
 
 use super::check_between;
@@ -55,8 +56,7 @@ impl RiskDistribution {
             RiskDistribution::Risks(ref risks) => {
                 Error::check_at_least("the number of risks", risks.len(), 2)?;
                 risks.iter().try_for_each(|&risk| Error::check_range("a risk", risk, 0.0..=1.0))?;
-                let finite = |risk: f64| logit(risk.clamp(f64::EPSILON, 1.0 - f64::EPSILON));
-                LogOdds::new(risks.iter().map(|&risk| (finite(risk), 1.0)))
+                LogOdds::new(risks.iter().map(|&risk| (finite_logit(risk), 1.0)))
             }
         })
     }

@@ -1,6 +1,7 @@
 //! Running a study again with something changed, and pairing the two.
 
-use cp_data::{Output, Table, logit};
+use cp_core::internal::finite_logit;
+use cp_data::{Output, Table};
 use cp_metrics::Sampling;
 use cp_pipeline::internal::{Round, Scored, Within};
 use cp_resample::Strata;
@@ -147,7 +148,7 @@ impl Regression {
     fn is_solved_along(&self, other: &[f64], outcome: &[bool]) -> bool {
         let (mut score, mut information) = (0.0, 0.0);
         for ((&event, &risk), &other) in outcome.iter().zip(&self.risks).zip(other) {
-            let direction = logit(other.clamp(f64::EPSILON, 1.0 - f64::EPSILON));
+            let direction = finite_logit(other);
             score += (f64::from(event) - risk) * direction;
             information += risk * (1.0 - risk) * direction * direction;
         }

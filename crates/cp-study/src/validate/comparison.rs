@@ -97,7 +97,10 @@ fn net_benefit(scoring: Scoring, pair: &Scored, noise: f64) -> Option<Vec<NetBen
     pair.rounds[0].models.iter().all(|model| model.output == Output::Risk).then_some(())?;
     let dca = scoring.table(&pair.rows, &risks(0));
     let resamples = scoring.resamples(&pair.rows, pair.rounds.len()).ok()?;
-    let draw = |(round, resamples)| dca.replicates(resamples, &risks(round)).ok();
+    let draw = |(round, resamples)| {
+        let [a, b] = risks(round).map(|risks| dca.replicates(resamples, risks).ok());
+        Some([a?, b?])
+    };
     let rounds: Vec<_> = resamples.iter().enumerate().map(draw).collect::<Option<_>>()?;
     let at = |(index, &threshold): (usize, &f64)| {
         let draws = |model: usize, noise: f64| {

@@ -6,7 +6,8 @@
 mod design;
 mod regression;
 
-use cp_data::{Column, Output, logit};
+use cp_core::internal::finite_logit;
+use cp_data::{Column, Output};
 use cp_pipeline::internal::{Scored, Within};
 use cp_resample::Strata;
 use cp_stats::{Estimate, Test};
@@ -96,9 +97,7 @@ impl Extension {
         }
         let design = |predictions: &[f64]| {
             Array2::from_shape_fn((rows.rows(), 1 + columns.len()), |(row, j)| match j {
-                0 if model.output == Output::Risk => {
-                    logit(predictions[row].clamp(f64::EPSILON, 1.0 - f64::EPSILON))
-                }
+                0 if model.output == Output::Risk => finite_logit(predictions[row]),
                 0 => predictions[row],
                 _ => columns[j - 1].values[row],
             })
